@@ -9,9 +9,9 @@ CASES = Path(__file__).parent / "tests" / "cases"
 HARD = json.loads((CASES / "hard.json").read_text(encoding="utf-8"))
 NEED_TORCH = [
     "ottools/nn",
-    "tests/test_nn*",
-    "tests/test_reference.py",
-    *(f"ottools/exercises/{lesson}.py" for lesson in ("pytorch", "gradients", "matching")),
+    "tests/nn",
+    "tests/tools/test_reference.py",
+    *(f"ottools/exercises/{lesson}.py" for lesson in ("pytorch", "gradients", "learning_to_match")),
     *(f"notebooks/{number}_*" for number in ("09", "10", "11", "13")),
 ]
 

@@ -127,7 +127,7 @@ def main(arguments: "list[str]") -> int:
         set_up(["course", "teach"])
         return run("-m", "tools.publish", *rest, cwd=ROOT)
     set_up(["course"])
-    return run("-P", "-m", "ottools.cli", *arguments)
+    return run("-P", "-m", "ottools.course.cli", *arguments)
 
 
 if __name__ == "__main__":

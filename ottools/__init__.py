@@ -8,11 +8,11 @@ from importlib import import_module
 from types import ModuleType
 
 from ottools import examples, textbook
-from ottools.entropic import sinkhorn
 from ottools.exercises import exercise
-from ottools.linear_program import exact
 from ottools.problem import Problem
 from ottools.results import ConvergenceError, ExactResult, SinkhornResult
+from ottools.solvers.entropic import sinkhorn
+from ottools.solvers.exact import exact
 
 __all__ = [
     "ConvergenceError",

@@ -15,8 +15,8 @@ from PIL import Image, ImageCms, ImageFilter, ImageOps
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
-from ottools.entropic import sinkhorn
 from ottools.problem import Matrix, Vector
+from ottools.solvers.entropic import sinkhorn
 
 __all__ = ["Transfer", "read", "save"]
 

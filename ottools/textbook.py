@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ottools.problem import Matrix, Problem, Vector, check_settings, marginal_error, plan_cost
-from ottools.reduction import reduce
 from ottools.results import ConvergenceError, SinkhornResult, objective
+from ottools.solvers.reduction import reduce
 
 __all__ = ["half_steps", "marginal_error", "sinkhorn_knopp"]
 

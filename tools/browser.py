@@ -35,7 +35,7 @@ def course_server(folder: Path) -> Iterator[dict[str, Any]]:
         env = os.environ | {"JUPYTER_CONFIG_DIR": scratch, "JUPYTER_RUNTIME_DIR": scratch}
         with (home / "log").open("w") as log:
             server = subprocess.Popen(
-                [sys.executable, "-m", "ottools.cli", folder], env=env, stdout=log, stderr=log
+                [sys.executable, "-m", "ottools.course.cli", folder], env=env, stdout=log, stderr=log
             )
             try:
                 deadline = time.monotonic() + 60

@@ -25,7 +25,7 @@ def refresh(path: Path) -> None:
     )
     client.extra_arguments = ["--log-level=ERROR"]
     client.execute()
-    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.metadata = nbformat.from_dict(METADATA | {"course": notebook.metadata.get("course", {})})
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             # Without its kernel, a stored widget shows as "model not found" and hides the picture.

@@ -20,7 +20,7 @@ _LESSONS = (
     "colour_transfer",
     "fast_solver",
 )
-_TORCH_LESSONS = ("pytorch", "gradients", "matching")
+_TORCH_LESSONS = ("pytorch", "gradients", "learning_to_match")
 
 
 def exercise(name: str) -> Exercise:

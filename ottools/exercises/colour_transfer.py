@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 
 
 def box_weights(boxes: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from itertools import islice, pairwise
 import numpy as np
 
 from ottools import examples, textbook
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 from ottools.exercises.sinkhorn import sinkhorn_plan
 
 

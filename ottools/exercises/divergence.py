@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import xlogy
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 
 
 def kl_form(cost_matrix: np.ndarray, plan: np.ndarray, reg: float) -> float:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 
 
 def absorbed_kernel(cost_matrix: np.ndarray, g: np.ndarray, reg: float) -> np.ndarray:

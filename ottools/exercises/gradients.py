@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from ottools.entropic import sinkhorn
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
+from ottools.solvers.entropic import sinkhorn
 
 
 def position_gradient(plan: torch.Tensor, source_xy: torch.Tensor, target_xy: torch.Tensor) -> torch.Tensor:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import logsumexp
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 from ottools.exercises.sinkhorn import sinkhorn_plan
 
 

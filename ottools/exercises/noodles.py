@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 
 
 def total_stock(source: "np.ndarray") -> float:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
-from ottools.linear_program import exact
+from ottools.exercises.checker.cases import Case
+from ottools.solvers.exact import exact
 
 
 def income(f: np.ndarray, g: np.ndarray, source: np.ndarray, target: np.ndarray) -> float:

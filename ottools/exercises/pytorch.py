@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 
 
 def batched_plan(u: torch.Tensor, kernel: torch.Tensor, v: torch.Tensor) -> torch.Tensor:

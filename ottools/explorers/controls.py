@@ -9,7 +9,7 @@ import numpy as np
 from ottools.plots.panels import MAX_PLACES, check_drawable
 from ottools.plots.style import DEMAND, SUPPLY
 from ottools.problem import Problem
-from ottools.reduction import reduce
+from ottools.solvers.reduction import reduce
 
 BY_HAND = 6  # places on each side, for explorers with a slider for each place or route
 

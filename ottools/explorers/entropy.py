@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ottools.entropic import sinkhorn
 from ottools.explorers.base import Explorer
 from ottools.explorers.controls import BY_HAND, accept, choice, cost_unit, log_slider, places, round_numbers
-from ottools.linear_program import exact
 from ottools.plots.panels import Map, Polygon, Table, dot
 from ottools.plots.style import INK, PLAN, use_log_scale
 from ottools.problem import Problem
 from ottools.results import amount
+from ottools.solvers.entropic import sinkhorn
+from ottools.solvers.exact import exact
 
 
 class _Dial(Explorer):

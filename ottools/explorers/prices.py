@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 
 from ottools.explorers.base import Explorer
 from ottools.explorers.controls import BY_HAND, accept, places, power_of_ten, slider
-from ottools.linear_program import exact
 from ottools.plots.panels import Table, dot
 from ottools.plots.style import ALARM, INK, MUTED, PLAN
 from ottools.problem import Problem
 from ottools.results import amount
+from ottools.solvers.exact import exact
 
 
 class SetPrices(Explorer):

@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from ottools import examples
 from ottools.explorers.base import Explorer
 from ottools.explorers.controls import BY_HAND, accept, power_of_ten, slider
-from ottools.linear_program import exact
 from ottools.plots.illustrations import cloud_destinations
 from ottools.plots.panels import Map, Polygon, Table, dot, largest_entry
 from ottools.plots.style import DEMAND, INK, MUTED, PLAN, SUPPLY
 from ottools.problem import Problem, distances, plan_cost
 from ottools.results import amount
+from ottools.solvers.exact import exact
 
 
 class Morph(Explorer):

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ottools import ascent, entropic
 from ottools.problem import Problem, Settings, plan_cost, rounding
-from ottools.reduction import Reduced
 from ottools.results import SinkhornResult, objective
+from ottools.solvers import ascent, entropic
+from ottools.solvers.reduction import Reduced
 
 
 def solve(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> tuple[Tensor, Tensor, Tensor]:

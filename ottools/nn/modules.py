@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ottools.entropic import MAX_ROUTES, TOO_LARGE
 from ottools.nn.gradients import KLForm, Transport
 from ottools.problem import Settings, check_settings, check_shape, numbers
+from ottools.solvers.entropic import MAX_ROUTES, TOO_LARGE
 
 
 class _Solver(torch.nn.Module):

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from ottools import examples
-from ottools.entropic import sinkhorn
 from ottools.plots.style import DEMAND, INK, MUTED, PLAN, SUPPLY, Picture, new_figure, styled
 from ottools.problem import Matrix, distances
+from ottools.solvers.entropic import sinkhorn
 
 
 def cloud_destinations(starts: Matrix, ends: Matrix) -> Matrix:

@@ -8,7 +8,7 @@ from typing import Any
 import nbformat
 from sphinx.cmd.build import build_main
 
-from ottools.edition import lessons
+from ottools.course.edition import lessons
 from tools.publish import cells
 
 SETTINGS = {

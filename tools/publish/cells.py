@@ -6,7 +6,7 @@ from typing import Any
 import nbformat
 
 import ottools
-from ottools.edition import exercise_names
+from ottools.course.edition import exercise_names
 
 ROOT = Path(__file__).resolve().parents[2]
 

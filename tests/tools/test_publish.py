@@ -4,7 +4,7 @@ import pytest
 
 pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
 playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
-from ottools.edition import exercise_names, lessons, sources  # noqa: E402
+from ottools.course.edition import exercise_names, lessons, sources  # noqa: E402
 from tools import browser  # noqa: E402
 from tools.publish import book, slides  # noqa: E402
 

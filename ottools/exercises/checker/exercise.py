@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ottools.exercises.attempt import Failure, as_array, attempt, is_untouched
-from ottools.exercises.cases import Case, small_problems
-from ottools.exercises.feedback import Feedback
+from ottools.exercises.checker.attempt import Failure, as_array, attempt, is_untouched
+from ottools.exercises.checker.cases import Case, small_problems
+from ottools.exercises.checker.feedback import Feedback
 
 Function = Callable[..., Any]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ottools.feasibility import ship_what_fits
 from ottools.problem import Matrix, Problem, Vector
+from ottools.solvers.feasibility import ship_what_fits
 
 GAP = 1e3  # a route this many times dearer than all the routes that we need does not set the scale
 WALL = 1e9  # and at this many times it stands for "forbidden": we do not use it to make up for rounding

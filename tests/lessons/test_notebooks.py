@@ -10,10 +10,10 @@ import nbformat
 import pytest
 
 import ottools
-from ottools.edition import exercise_names
+from ottools.course.edition import exercise_names
 from ottools.exercises import catalogue
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 LESSONS = {path: nbformat.read(path, as_version=4) for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 

@@ -1,4 +1,4 @@
-"""Time the solvers beside POT's. Run `python -m tools.benchmark [pot] [cement] [large] [batch]`."""
+"""Time the solvers beside POT's. Run `python -m tools.benchmarks.solvers [pot] [cement] [large] [batch]`."""
 
 import sys
 import tracemalloc
@@ -15,8 +15,8 @@ from sklearn.datasets import load_digits
 import ottools
 from ottools import examples
 from ottools.problem import Matrix, Vector, marginal_error
-from tools.benchmark_batch import batch
-from tools.timing import milliseconds
+from tools.benchmarks.batch import batch
+from tools.benchmarks.timing import milliseconds
 
 TOL = 1e-6
 REGS = (0.1, 0.01, 0.001)

@@ -6,8 +6,9 @@ import pytest
 import torch
 
 import ottools
-from ottools import ascent, examples
+from ottools import examples
 from ottools.nn import SinkhornDistance
+from ottools.solvers import ascent
 
 INF = np.inf
 

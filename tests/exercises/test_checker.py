@@ -6,7 +6,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax, xlogy
 
 import ottools
-from ottools.exercises import attempt, catalogue
+from ottools.exercises import catalogue
+from ottools.exercises.checker import attempt
 
 TASKS = list(catalogue())
 each_task = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 EVERYTHING = ["new environment", ".", "torch==2.13.0", ".[teach]", ".[dev]"]
 
 
@@ -61,7 +61,7 @@ def test_the_default_folder_is_beside_course_py(machine, tmp_path, monkeypatch):
     monkeypatch.delenv("SINKHORN_COURSE_FOLDER", raising=False)
     monkeypatch.setattr(machine.course, "PYTHON", Path(sys.executable))
     for folder in ([], ["elsewhere"]):
-        assert machine.real_run("-m", "ottools.cli", "--no-open", *folder, cwd=tmp_path) == 0
+        assert machine.real_run("-m", "ottools.course.cli", "--no-open", *folder, cwd=tmp_path) == 0
     for folder in (machine.course.ROOT / "my-course", tmp_path / "elsewhere"):
         assert (folder / "01_noodles.ipynb").exists()
 

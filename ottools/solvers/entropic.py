@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ottools import ascent
 from ottools.problem import Matrix, Problem, Settings, Vector, check_settings, check_size, plan_cost
-from ottools.reduction import Reduced, reduce
 from ottools.results import ConvergenceError, SinkhornResult, objective
+from ottools.solvers import ascent
+from ottools.solvers.reduction import Reduced, reduce
 
 MAX_ROUTES = 100_000_000
 TOO_LARGE = "Cluster or sample the points, or use GeomLoss or OTT-JAX."

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from ottools.exercises.cases import Case
 from ottools.exercises.checker import Exercise
+from ottools.exercises.checker.cases import Case
 
 
 def put_together(plans: torch.Tensor, pieces: torch.Tensor) -> torch.Tensor:

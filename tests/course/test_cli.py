@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from ottools import cli, edition
+from ottools.course import cli, edition
 
 
 def test_it_copies_what_is_missing_and_overwrites_nothing(tmp_path, capsys):

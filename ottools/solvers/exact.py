@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linprog
 from scipy.sparse import csr_array
 
-from ottools.entropic import ascend
-from ottools.feasibility import Mask
 from ottools.problem import Matrix, Problem, Settings, Vector, check_size, plan_cost
-from ottools.reduction import WALL, Reduced, reduce
 from ottools.results import ExactResult
+from ottools.solvers.entropic import ascend
+from ottools.solvers.feasibility import Mask
+from ottools.solvers.reduction import WALL, Reduced, reduce
 
 MAX_ROUTES = 1_000_000
 ALL_AT_ONCE = 5_000  # routes that HiGHS solves faster together than a few at a time

@@ -3,7 +3,7 @@ import re
 import nbformat
 import pytest
 
-from ottools import cli, edition
+from ottools.course import cli, edition
 
 ANSWERS = {
     "total_stock": "return source.sum()",

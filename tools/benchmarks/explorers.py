@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 from playwright.sync_api import Locator
 
-from ottools.edition import lessons
+from ottools.course.edition import lessons
 from tools import browser
 
 BASELINE = """

@@ -14,7 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from ottools.edition import differs, exercises_in, lessons, sources
+from ottools.course.edition import differs, exercises_in, lessons, sources
 
 LARGEST_COPY = 50_000_000  # bytes; larger files beside the lessons are left behind
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from ottools.edition import lessons
+from ottools.course.edition import lessons
 
 pytest.importorskip("hatchling", reason="building offline needs the dev extra")
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
 
 

@@ -1,6 +1,6 @@
 """Seeded random problems. A plan with the right sums and the Gibbs form is the optimum (lesson 05).
 
-For the long run: python course.py test tests/test_properties.py --problems 5000
+For the long run: python course.py test tests/solvers/test_properties.py --problems 5000
 """
 
 import numpy as np

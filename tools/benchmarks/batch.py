@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ottools.nn import SinkhornDistance
-from tools.timing import milliseconds
+from tools.benchmarks.timing import milliseconds
 
 REG = 0.01
 TOL = 1e-5  # float32 loops cannot get much further

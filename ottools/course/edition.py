@@ -6,13 +6,23 @@ import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 
 def lessons() -> list[Path]:
     """The lessons of this edition: inside the package if it is installed, beside it in a checkout."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
     folder = package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
     return sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+
+
+def about(lesson: Path) -> dict[str, Any]:
+    """A lesson's `minutes`, the lessons that it `needs`, and whether it needs `torch`."""
+    return {"needs": [], "torch": False} | json.loads(lesson.read_bytes())["metadata"].get("course", {})
+
+
+def torch_lessons() -> list[Path]:
+    return [lesson for lesson in lessons() if about(lesson)["torch"]]
 
 
 def copy_missing_lessons(folder: Path) -> list[Path]:

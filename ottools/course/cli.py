@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ottools.edition import copy_missing_lessons, differs, lessons
+from ottools.course.edition import copy_missing_lessons, differs, lessons
 
 FIRST_LESSON = "00_start_here.ipynb"
 MAX_UPLOAD = 500_000_000  # bytes; at the default of 10 MB, a large photograph would silently never arrive
@@ -89,7 +89,7 @@ def show_progress(arguments: Sequence[str], default: str) -> None:
         parser.error("--timeout must be at least 1")
     if len(folders) == 1 and not any((folders[0] / lesson.name).exists() for lesson in lessons()):
         sys.exit(f"There are no lessons in {folders[0].resolve()}. Name the folder that you work in.")
-    from ottools import progress
+    from ottools.course import progress
 
     if len(folders) > 1:
         lines = progress.for_a_class(folders, options.timeout)

@@ -1,0 +1,1 @@
+"""The solvers behind `ottools.sinkhorn`, `ottools.exact` and `ottools.nn`."""
