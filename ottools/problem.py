@@ -234,3 +234,7 @@ def _points(values: ArrayLike, name: str, count: int) -> Matrix:
     if points.shape != (count, 2) or not np.isfinite(points).all():
         raise ValueError(f"{name} must be {count} rows of finite (x, y), one for each weight.")
     return points
+
+
+def squared_distances(starts: Matrix, ends: Matrix) -> Matrix:
+    return ((starts[:, None] - ends) ** 2).sum(axis=2)
