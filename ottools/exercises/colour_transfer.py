@@ -41,50 +41,90 @@ def _with_colours(case: Case) -> list[Case]:
 EXERCISES = [
     Exercise(
         box_weights,
-        "`np.unique(boxes, return_counts=True)` gives the boxes that occur, and how often each does.",
-        {
-            "Those are counts. Divide by their total.": lambda boxes: box_weights(boxes) * len(boxes),
-            "Leave out the empty boxes.": lambda boxes: np.bincount(boxes) / len(boxes),
+        hints=[
+            "Work the example by hand. Which boxes occur in `[7, 0, 7, 7]`, and how often?",
+            "`np.unique(boxes, return_counts=True)` returns two arrays: the boxes that occur, in order, and "
+            "how often each does. Turn the second into shares.",
+        ],
+        mistakes={
+            "counts": (
+                lambda boxes: box_weights(boxes) * len(boxes),
+                "Those are counts. Divide by their total.",
+            ),
+            "empty boxes": (lambda boxes: np.bincount(boxes) / len(boxes), "Leave out the empty boxes."),
         },
         vary=_with_colours,
     ),
     Exercise(
         barycentres,
-        "`plan @ wanted` gives the numerators. Each row is then divided by its row's sum in the plan.",
-        {
-            "Divide each row by what its colour sends.": lambda P, y: P @ y,
-            "Divide by each row's own sum, not by the total.": lambda P, y: P @ y / P.sum(),
-            "That picks one destination. Average them all.": lambda P, y: y[P.argmax(1)],
+        hints=[
+            "Row i of the plan says how much of colour i goes to each target colour. You want the mean of "
+            "those colours, with these amounts as weights.",
+            "`plan @ wanted` gives the weighted sums. A weighted mean also divides by the sum of its "
+            "weights.",
+            "Each row has its own divisor, its sum in the plan. Stand those sums on end with `[:, None]`.",
+        ],
+        mistakes={
+            "not divided": (lambda P, y: P @ y, "Divide each row by what its colour sends."),
+            "total": (lambda P, y: P @ y / P.sum(), "Divide by each row's own sum, not by the total."),
+            "one destination": (lambda P, y: y[P.argmax(1)], "That picks one destination. Average them all."),
         },
         vary=_with_colours,
     ),
     Exercise(
         shift_by_nearest,
-        "`cdist(pixels, colours).argmin(axis=1)` is each pixel's nearest colour. Index `shifts` with it.",
-        {
-            "That replaces the pixel. Add the shift to its own colour.": lambda p, x, s: (x + s)[
-                cdist(p, x).argmin(1)
-            ],
-            "Those are the shifts. Add them to the pixels.": lambda p, x, s: shift_by_nearest(p, x, s) - p,
-            "That is the farthest colour.": lambda p, x, s: p + s[cdist(p, x).argmax(1)],
+        hints=[
+            "There are two steps: find each pixel's nearest palette colour, and then look up that colour's "
+            "shift.",
+            "`cdist(pixels, colours)` has a row for each pixel. `argmin` along the right axis gives the "
+            "number of its nearest colour.",
+            "If `nearest` holds those numbers, `shifts[nearest]` has one shift for each pixel. Add it to "
+            "the pixel's own colour.",
+        ],
+        mistakes={
+            "replaced": (
+                lambda p, x, s: (x + s)[cdist(p, x).argmin(1)],
+                "That replaces the pixel. Add the shift to its own colour.",
+            ),
+            "shifts only": (
+                lambda p, x, s: shift_by_nearest(p, x, s) - p,
+                "Those are the shifts. Add them to the pixels.",
+            ),
+            "farthest": (lambda p, x, s: p + s[cdist(p, x).argmax(1)], "That is the farthest colour."),
         },
         vary=_with_colours,
     ),
     Exercise(
         shift_softly,
-        "Each pixel has a row of shares, so `softmax` needs `axis=1`. Then `shares @ shifts` averages.",
-        {
-            "The shares of each pixel must add up to 1: use `axis=1`.": lambda p, x, s, b: (
-                p + softmax(-(cdist(p, x) ** 2) / b) @ s
+        hints=[
+            "In place of one nearest colour, each pixel gives every palette colour a share. They are lesson "
+            "04's soft shares, with β for λ.",
+            'The costs are `cdist(pixels, colours, "sqeuclidean")`. Each pixel has a row, and its shares '
+            "must add up to 1.",
+            "Take the `softmax` of minus the costs over `blend`, with `axis=1`. Then `shares @ shifts` is "
+            "each pixel's mean shift.",
+        ],
+        mistakes={
+            "no axis": (
+                lambda p, x, s, b: p + softmax(-(cdist(p, x) ** 2) / b) @ s,
+                "The shares of each pixel must add up to 1: use `axis=1`.",
             ),
-            "A pixel is a row, so its shares run along `axis=1`.": lambda p, x, s, b: (
-                p + softmax(-(cdist(p, x) ** 2) / b, axis=0) @ s
+            "wrong axis": (
+                lambda p, x, s, b: p + softmax(-(cdist(p, x) ** 2) / b, axis=0) @ s,
+                "A pixel is a row, so its shares run along `axis=1`.",
             ),
-            "Use the squared distance.": lambda p, x, s, b: p + softmax(-cdist(p, x) / b, axis=1) @ s,
-            "Near colours should get the large shares: check the sign.": lambda p, x, s, b: shift_softly(
-                p, x, s, -b
+            "plain distance": (
+                lambda p, x, s, b: p + softmax(-cdist(p, x) / b, axis=1) @ s,
+                "Use the squared distance.",
             ),
-            "Those are the shifts. Add them to the pixels.": lambda p, x, s, b: shift_softly(p, x, s, b) - p,
+            "sign of the exponent": (
+                lambda p, x, s, b: shift_softly(p, x, s, -b),
+                "Near colours should get the large shares: check the sign.",
+            ),
+            "shifts only": (
+                lambda p, x, s, b: shift_softly(p, x, s, b) - p,
+                "Those are the shifts. Add them to the pixels.",
+            ),
         },
         vary=_with_colours,
     ),

@@ -65,27 +65,48 @@ def _stop_on_movement(costs: np.ndarray, r: np.ndarray, c: np.ndarray, reg: floa
 EXERCISES = [
     Exercise(
         marginal_error,
-        "Take `np.abs` of each difference before you add up, once for the rows and once for the columns.",
-        {
-            "Too much here and too little there cancel in your sum. Take absolute values first.": (
-                lambda plan, r, c: 2 * (plan.sum() - r.sum()) / r.sum()
+        hints=[
+            "How far is each row's sum from its supply, and each column's sum from its demand? Too much and "
+            "too little both count.",
+            "`np.abs(plan.sum(axis=1) - source).sum()` is the error of the rows. The columns have one too.",
+            "Add the two errors, and divide by the mass that ought to be shipped, which the plan's own "
+            "total need not equal.",
+        ],
+        mistakes={
+            "errors cancel": (
+                lambda plan, r, c: 2 * (plan.sum() - r.sum()) / r.sum(),
+                "Too much here and too little there cancel in your sum. Take absolute values first.",
             ),
-            "Divide by the total mass.": lambda plan, r, c: marginal_error(plan, r, c) * r.sum(),
-            "The columns count too.": lambda plan, r, c: marginal_error(plan, r, plan.sum(0)),
+            "not a share": (
+                lambda plan, r, c: marginal_error(plan, r, c) * r.sum(),
+                "Divide by the total mass.",
+            ),
+            "rows only": (lambda plan, r, c: marginal_error(plan, r, plan.sum(0)), "The columns count too."),
         },
         vary=lambda case: [case | {"plan": case["plan"][::-1, ::-1] + np.eye(case["n"], case["m"])}],
     ),
     Exercise(
         solve_to_tolerance,
-        "Start from lesson 06's loop. After each iteration build the plan, and return it if "
-        "`textbook.marginal_error(plan, source, target) <= tol`. Allow at least 10,000 iterations.",
-        {
-            "You stop when the plan moves little. Stop when its sums fit.": _stop_on_movement,
-            "Testing only the columns, just after repairing them, always passes.": (
-                lambda costs, r, c, reg, tol: sinkhorn_plan(costs, r, c, reg, 1)
+        hints=[
+            "This is lesson 06's loop with another way to end. What should be true of the plan when you "
+            "stop?",
+            "`for plan in iterates(cost_matrix, source, target, reg):` hands you the plan after each "
+            "iteration, without end.",
+            "Inside that loop, compute `textbook.marginal_error(plan, source, target)`. As soon as it is at "
+            "most `tol`, `return` the plan.",
+        ],
+        mistakes={
+            "stops on movement": (
+                _stop_on_movement,
+                "You stop when the plan moves little. Stop when its sums fit.",
             ),
-            "This case needs more than 1,000 iterations.": lambda costs, r, c, reg, tol: sinkhorn_plan(
-                costs, r, c, reg, 1000
+            "one iteration": (
+                lambda costs, r, c, reg, tol: sinkhorn_plan(costs, r, c, reg, 1),
+                "Testing only the columns, just after repairing them, always passes.",
+            ),
+            "too few iterations": (
+                lambda costs, r, c, reg, tol: sinkhorn_plan(costs, r, c, reg, 1000),
+                "This case needs more than 1,000 iterations.",
             ),
         },
         vary=_easy_and_slow,
@@ -93,19 +114,31 @@ EXERCISES = [
     ),
     Exercise(
         fill_gaps,
-        "Compute what each source has left and what each target still wants. Add their independent plan "
-        "(lesson 04) to `plan`, unless nothing is left.",
-        {
-            "If nothing is left, you divide 0 by 0. Treat that case first.": lambda plan, r, c: (
-                plan + np.outer(r - plan.sum(1), c - plan.sum(0)) / (r.sum() - plan.sum())
+        hints=[
+            "What has each source left, and what does each target still want? Those two vectors are a small "
+            "transport problem of their own.",
+            "With `left = source - plan.sum(axis=1)`, and `wanted` likewise, build their independent plan, "
+            "as in lesson 04.",
+            "That plan is `np.outer(left, wanted)` over the total that is left. Add it to `plan`, unless "
+            "that total is 0, in which case the plan is finished already.",
+        ],
+        mistakes={
+            "0 over 0": (
+                lambda plan, r, c: plan + np.outer(r - plan.sum(1), c - plan.sum(0)) / (r.sum() - plan.sum()),
+                "If nothing is left, you divide 0 by 0. Treat that case first.",
             ),
-            "Divide the outer product by the total that is left.": lambda plan, r, c: (
-                plan + np.outer(r - plan.sum(1), c - plan.sum(0))
+            "not divided": (
+                lambda plan, r, c: plan + np.outer(r - plan.sum(1), c - plan.sum(0)),
+                "Divide the outer product by the total that is left.",
             ),
-            "Divide by the total that is left, not by the whole mass.": lambda plan, r, c: (
-                plan + np.outer(r - plan.sum(1), c - plan.sum(0)) / r.sum()
+            "whole mass": (
+                lambda plan, r, c: plan + np.outer(r - plan.sum(1), c - plan.sum(0)) / r.sum(),
+                "Divide by the total that is left, not by the whole mass.",
             ),
-            "That is the correction. Add it to the plan.": lambda plan, r, c: fill_gaps(plan, r, c) - plan,
+            "correction only": (
+                lambda plan, r, c: fill_gaps(plan, r, c) - plan,
+                "That is the correction. Add it to the plan.",
+            ),
         },
         vary=lambda case: [case | {"plan": case["plan"] // 2}, case],
     ),

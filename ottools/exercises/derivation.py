@@ -27,50 +27,86 @@ def dual_value(
 EXERCISES = [
     Exercise(
         plan_from_prices,
-        "`f[:, None] + g` is the n × m matrix of all sums f[i] + g[j].",
-        {
-            "You have left out λ.": lambda costs, f, g, reg: plan_from_prices(costs, f, g, 1),
-            "The exponent has the wrong sign.": lambda costs, f, g, reg: plan_from_prices(costs, f, g, -reg),
-            "λ divides the prices too, not only the costs.": lambda costs, f, g, reg: np.exp(
-                f[:, None] + g - costs / reg
+        hints=[
+            "Read equation (2) for one route. Which three numbers meet in its exponent, and what divides "
+            "them?",
+            "`f[:, None]` stands f on end, so `f[:, None] + g` is the n × m matrix of all the sums `f[i] + "
+            "g[j]`.",
+            "Subtract the costs from that matrix, divide the whole of it by `reg`, and take `np.exp`.",
+        ],
+        mistakes={
+            "no λ": (lambda costs, f, g, reg: plan_from_prices(costs, f, g, 1), "You have left out λ."),
+            "sign of the exponent": (
+                lambda costs, f, g, reg: plan_from_prices(costs, f, g, -reg),
+                "The exponent has the wrong sign.",
             ),
-            "The −1 is already inside f.": lambda costs, f, g, reg: plan_from_prices(costs, f - reg, g, reg),
+            "prices not divided": (
+                lambda costs, f, g, reg: np.exp(f[:, None] + g - costs / reg),
+                "λ divides the prices too, not only the costs.",
+            ),
+            "minus 1": (
+                lambda costs, f, g, reg: plan_from_prices(costs, f - reg, g, reg),
+                "The −1 is already inside f.",
+            ),
         },
     ),
     Exercise(
         gibbs_kernel,
-        "`np.exp` works entry by entry, which is what we want. A dearer route should get a smaller number.",
-        {
-            "A dearer route should get a smaller entry: check the sign.": lambda costs, reg: np.exp(
-                costs / reg
+        hints=[
+            "K is the part of equation (2) that holds no prices. What is left if f and g are 0?",
+            "Each entry is e to the power of minus its cost over λ. `np.exp` works entry by entry, so you "
+            "need no loop.",
+        ],
+        mistakes={
+            "sign of the exponent": (
+                lambda costs, reg: np.exp(costs / reg),
+                "A dearer route should get a smaller entry: check the sign.",
             ),
-            "You have left out λ.": lambda costs, reg: np.exp(-costs),
-            "Divide by λ; you multiply.": lambda costs, reg: np.exp(-costs * reg),
-            "λ belongs inside the exponential.": lambda costs, reg: np.exp(-costs) / reg,
+            "no λ": (lambda costs, reg: np.exp(-costs), "You have left out λ."),
+            "times λ": (lambda costs, reg: np.exp(-costs * reg), "Divide by λ; you multiply."),
+            "λ outside": (lambda costs, reg: np.exp(-costs) / reg, "λ belongs inside the exponential."),
         },
     ),
     Exercise(
         scaled_plan,
-        "`kernel * v` scales the columns. To scale the rows, stand u on end with `u[:, None]`.",
-        {
-            "`u @ kernel @ v` adds all the entries up. Keep them apart with `*`.": lambda u, k, v: u @ k @ v,
-            "The columns are not scaled yet.": lambda u, k, v: u[:, None] * k,
-            "Those are the plan's row sums. We want its entries.": lambda u, k, v: u * (k @ v),
+        hints=[
+            "Entry (i, j) of the result is a product of three numbers. Which three?",
+            "A vector lines up with the last axis, so `kernel * v` scales the columns. For the rows, a "
+            "vector must stand on end, as `f[:, None]` did.",
+        ],
+        mistakes={
+            "added up": (
+                lambda u, k, v: u @ k @ v,
+                "`u @ kernel @ v` adds all the entries up. Keep them apart with `*`.",
+            ),
+            "rows only": (lambda u, k, v: u[:, None] * k, "The columns are not scaled yet."),
+            "row sums": (lambda u, k, v: u * (k @ v), "Those are the plan's row sums. We want its entries."),
         },
     ),
     Exercise(
         dual_value,
-        "Build the plan of these prices as in the first exercise. Its sum and M = `source.sum()` go into the "
-        "last term.",
-        {
-            "That is the income alone. The last term is missing.": lambda costs, r, c, f, g, reg: (
-                f @ r + g @ c
+        hints=[
+            "Equation (4) has two parts: the haulier's income from lesson 03, and a charge for shipping "
+            "more than M.",
+            "Build the plan of these prices, as in the first exercise. It ships `plan.sum()` in all, and M "
+            "is `source.sum()`.",
+            "The income is `f @ source + g @ target`. From it, subtract λ times the amount by which the "
+            "plan's total exceeds M.",
+        ],
+        mistakes={
+            "income only": (
+                lambda costs, r, c, f, g, reg: f @ r + g @ c,
+                "That is the income alone. The last term is missing.",
             ),
-            "The constant λM is missing.": lambda costs, r, c, f, g, reg: (
-                dual_value(costs, r, c, f, g, reg) - reg * r.sum()
+            "no constant": (
+                lambda costs, r, c, f, g, reg: dual_value(costs, r, c, f, g, reg) - reg * r.sum(),
+                "The constant λM is missing.",
             ),
-            "The last term needs its factor λ.": lambda costs, r, c, f, g, reg: (
-                f @ r + g @ c - plan_from_prices(costs, f, g, reg).sum() + r.sum()
+            "no λ": (
+                lambda costs, r, c, f, g, reg: (
+                    f @ r + g @ c - plan_from_prices(costs, f, g, reg).sum() + r.sum()
+                ),
+                "The last term needs its factor λ.",
             ),
         },
     ),

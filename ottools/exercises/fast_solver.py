@@ -43,50 +43,86 @@ def _with_two_steps(case: Case) -> list[Case]:
 EXERCISES = [
     Exercise(
         absorbed_kernel,
-        "The largest exponent in row i is 0 when f_i is the smallest of C_ij − g_j.",
-        {
-            "f is missing. Choose it so that each row's largest exponent is 0.": lambda C, g, reg: np.exp(
-                (g - C) / reg
+        hints=[
+            "An entry is exp((f + g − C)/λ). If the largest entry in a row is 1, what is the largest "
+            "exponent there?",
+            "It is 0. So `f[i]` must cancel the largest of `g[j] - cost_matrix[i, j]` in its row. Lesson "
+            "03's haulier chose her prices in the same way.",
+            "f is the minimum of `cost_matrix - g` along each row. Add up the whole exponent before you "
+            "take one `np.exp`.",
+        ],
+        mistakes={
+            "no f": (
+                lambda C, g, reg: np.exp((g - C) / reg),
+                "f is missing. Choose it so that each row's largest exponent is 0.",
             ),
-            "exp leaves float64 before you divide. Subtract inside the exponent.": lambda C, g, reg: (
-                (K := np.exp((g - C) / reg)) / K.max(axis=1, keepdims=True)
+            "divided too late": (
+                lambda C, g, reg: (K := np.exp((g - C) / reg)) / K.max(axis=1, keepdims=True),
+                "exp leaves float64 before you divide. Subtract inside the exponent.",
             ),
-            "Each row needs its own f.": lambda C, g, reg: np.exp((g - C - (g - C).max()) / reg),
+            "one f": (lambda C, g, reg: np.exp((g - C - (g - C).max()) / reg), "Each row needs its own f."),
         },
         vary=lambda case: [case, case | {"reg": 1e-4}],
     ),
     Exercise(
         predict_prices,
-        "The line's slope is the change in the prices over the change in λ.",
-        {
-            "Those are the last stage's prices. Go on along the line.": lambda regs, prices, reg: prices[1],
-            "That repeats the whole of the last change. λ now moves by less.": lambda regs, prices, reg: (
-                2 * prices[1] - prices[0]
+        hints=[
+            "Think of one price, drawn against λ. You know two points on a straight line, and want a third.",
+            "The slope is the change in the prices over the change in λ. NumPy finds it for all the prices "
+            "at once.",
+            "Start from `prices[1]`, and add the slope times the way from `regs[1]` to `reg`.",
+        ],
+        mistakes={
+            "no prediction": (
+                lambda regs, prices, reg: prices[1],
+                "Those are the last stage's prices. Go on along the line.",
             ),
-            "That is the line's value at λ = 0.": lambda regs, prices, reg: predict_prices(regs, prices, 0),
+            "whole change": (
+                lambda regs, prices, reg: 2 * prices[1] - prices[0],
+                "That repeats the whole of the last change. λ now moves by less.",
+            ),
+            "at zero": (
+                lambda regs, prices, reg: predict_prices(regs, prices, 0),
+                "That is the line's value at λ = 0.",
+            ),
         },
         vary=_with_two_steps,
     ),
     Exercise(
         anderson_mix,
-        "With d = s¹ − s⁰, the mixed step is s¹ − t d. It is shortest at t = (s¹ · d) / (d · d).",
-        {
-            "That is the mixed point. Take its step too.": lambda g, s: anderson_mix(g - s, s),
-            "t belongs to the older point, and 1 − t to the newer.": lambda g, s: (
-                (g + s).sum(0) - anderson_mix(g, s)
+        hints=[
+            "With d = s¹ − s⁰, the mixed step is s¹ − t d. Write its squared length as a dot product, and "
+            "multiply out.",
+            "That gives s¹ · s¹ − 2t s¹ · d + t² d · d. Set the derivative in t to 0.",
+            "The best t is (s¹ · d) / (d · d). Mix the points and the steps alike, with t for row 0 and 1 − "
+            "t for row 1, and add the two mixtures.",
+        ],
+        mistakes={
+            "no step": (lambda g, s: anderson_mix(g - s, s), "That is the mixed point. Take its step too."),
+            "t swapped": (
+                lambda g, s: (g + s).sum(0) - anderson_mix(g, s),
+                "t belongs to the older point, and 1 − t to the newer.",
             ),
-            "That is the plain step from the newer point.": lambda g, s: g[1] + s[1],
+            "plain step": (lambda g, s: g[1] + s[1], "That is the plain step from the newer point."),
         },
         vary=_with_two_steps,
     ),
     Exercise(
         curvature_matrix,
-        "Divide each row of the plan by its sum. Then the sum over i is one matrix product with `plan.T`.",
-        {
-            "Each term of the sum is divided by r_i.": lambda P: np.diag(P.sum(0)) - P.T @ P,
-            "That is only the diagonal term.": lambda P: np.diag(P.sum(0)),
-            "The column sums are missing from the diagonal.": lambda P: (
-                curvature_matrix(P) - np.diag(P.sum(0))
+        hints=[
+            "B has two terms: one on the diagonal alone, and a sum over the sources i. Build them one at a "
+            "time.",
+            "`np.diag` turns the plan's column sums into the first. In the second, `plan[i, j] * plan[i, "
+            "k]` is divided by the sum of row i.",
+            "Divide each row of the plan by its sum. Then the sum over i is one matrix product, with "
+            "`plan.T` on the left.",
+        ],
+        mistakes={
+            "not divided": (lambda P: np.diag(P.sum(0)) - P.T @ P, "Each term of the sum is divided by r_i."),
+            "diagonal only": (lambda P: np.diag(P.sum(0)), "That is only the diagonal term."),
+            "no diagonal": (
+                lambda P: curvature_matrix(P) - np.diag(P.sum(0)),
+                "The column sums are missing from the diagonal.",
             ),
         },
     ),

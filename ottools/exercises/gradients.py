@@ -70,44 +70,87 @@ def _through_a_root(plan: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> tor
 EXERCISES = [
     Exercise(
         position_gradient,
-        "Σ_j P_ij x_i is x_i times a row sum, and Σ_j P_ij y_j is a row of `plan @ target_xy`.",
-        {
-            "The derivative of a square brings down a 2.": lambda P, x, y: position_gradient(P, x, y) / 2,
-            "x_i is multiplied by its row's sum, which is not 1.": lambda P, x, y: 2 * (x - P @ y),
+        hints=[
+            "Split the sum over j in two: one part with the factory's position, and one with the sites' "
+            "positions.",
+            "The factory's position does not depend on j, so the first part is that position times a row "
+            "sum of the plan. The second is a matrix product.",
+            "The parts are `plan.sum(dim=1)[:, None] * source_xy` and `plan @ target_xy`. Combine them as "
+            "the formula says.",
+        ],
+        mistakes={
+            "missing 2": (
+                lambda P, x, y: position_gradient(P, x, y) / 2,
+                "The derivative of a square brings down a 2.",
+            ),
+            "no row sums": (
+                lambda P, x, y: 2 * (x - P @ y),
+                "x_i is multiplied by its row's sum, which is not 1.",
+            ),
         },
         vary=as_tensors,
     ),
     Exercise(
         relocation_slopes,
-        "The supply falls by 1 at i and rises by 1 at k. Rows are i, and columns are k.",
-        {
-            "The tonne leaves i and arrives at k.": lambda f: f[:, None] - f,
-            "One supply falls, so its price counts with a minus sign.": lambda f: f[:, None] + f,
+        hints=[
+            "By equation (2), what does one more tonne of supply at factory k do to V? And one tonne less "
+            "at factory i?",
+            "Entry `[i, k]` is `f[k] - f[i]`. To get them all at once, let one copy of f lie along the "
+            "rows, and stand the other on end with `[:, None]`.",
+        ],
+        mistakes={
+            "wrong way": (lambda f: f[:, None] - f, "The tonne leaves i and arrives at k."),
+            "added": (lambda f: f[:, None] + f, "One supply falls, so its price counts with a minus sign."),
         },
         vary=as_tensors,
     ),
     Exercise(
         cost_gradient,
-        "Take W = C in equation (3), and add the direct effect, which is the plan.",
-        {
-            "That is the effect through the plan. Add the direct one.": lambda *case: (
-                cost_gradient(*case) - case[1]
+        hints=[
+            "Take the two effects one at a time. If the plan stood still, how fast would the cost grow with "
+            "one entry of C?",
+            "That direct effect is the plan itself. For the other, W is the slope of the cost in each entry "
+            "of the plan: what does one more tonne on a route cost?",
+            "So W is `cost_matrix`. Put it into equation (3), where `row_part` needs `[:, None]`, and add "
+            "the direct effect.",
+        ],
+        mistakes={
+            "no direct effect": (
+                lambda *case: cost_gradient(*case) - case[1],
+                "That is the effect through the plan. Add the direct one.",
             ),
-            "That is the objective's gradient. The plan's response is missing.": lambda C, P, *_: P,
-            "The response is divided by λ.": lambda *case: _with_reg(1, *case),
-            "A dearer route loses cement: check the sign of the response.": lambda *case: _with_reg(
-                -case[-1], *case
+            "no response": (
+                lambda C, P, *_: P,
+                "That is the objective's gradient. The plan's response is missing.",
+            ),
+            "no λ": (lambda *case: _with_reg(1, *case), "The response is divided by λ."),
+            "sign of the response": (
+                lambda *case: _with_reg(-case[-1], *case),
+                "A dearer route loses cement: check the sign of the response.",
             ),
         },
         vary=_solved_and_split,
     ),
     Exercise(
         distance_gradient,
-        "Divide the offsets by their lengths, but first replace each length of 0 by 1 with `torch.where`.",
-        {
-            "A factory stands on a site here. Keep that 0 out of the division or the root.": _through_a_root,
-            "That is the gradient for squared distance.": position_gradient,
-            "Weight each direction by its load.": lambda P, x, y: distance_gradient(torch.ones_like(P), x, y),
+        hints=[
+            "Each route pulls along its direction, with the strength of its load. Start from all the "
+            "offsets, a tensor of the shape `(n, m, 2)`.",
+            "`offsets.norm(dim=-1, keepdim=True)` gives their lengths. Where a length is 0 the offset is 0 "
+            "too, so any divisor but 0 will do there.",
+            "Replace each length of 0 by 1 with `torch.where`, and divide. Then multiply by `plan[:, :, "
+            "None]`, and add up over the sites.",
+        ],
+        mistakes={
+            "0 over 0": (
+                _through_a_root,
+                "A factory stands on a site here. Keep that 0 out of the division or the root.",
+            ),
+            "squared distance": (position_gradient, "That is the gradient for squared distance."),
+            "no loads": (
+                lambda P, x, y: distance_gradient(torch.ones_like(P), x, y),
+                "Weight each direction by its load.",
+            ),
         },
         vary=_also_on_a_site,
     ),

@@ -44,50 +44,86 @@ def _puzzles_with_gradients(case: Case) -> list[Case]:
 EXERCISES = [
     Exercise(
         put_together,
-        "The sum runs over the pieces, which are the plan's rows. `.mT` transposes the last two axes.",
-        {
-            "That sums over the places. Transpose each plan first.": lambda plans, pieces: plans @ pieces,
-            "This needs a matrix product, `@`.": lambda plans, pieces: plans * pieces,
+        hints=[
+            "Take one digit first. A sum of products over i is a matrix product: which axis of the plan is "
+            "i, and which axis of `pieces`?",
+            "`@` adds up over the last axis on its left, and treats the first axis as a batch. The pieces "
+            "are the plan's rows, so swap its last two axes first.",
+        ],
+        mistakes={
+            "not transposed": (
+                lambda plans, pieces: plans @ pieces,
+                "That sums over the places. Transpose each plan first.",
+            ),
+            "entry by entry": (lambda plans, pieces: plans * pieces, "This needs a matrix product, `@`."),
         },
         vary=_puzzles,
     ),
     Exercise(
         matching_loss,
-        "`plans.gather(-1, places[..., None])` picks, from each row, the entry in its true place.",
-        {
-            "Take the mean, not the sum.": lambda plans, places: (
-                matching_loss(plans, places) * places.numel()
+        hints=[
+            "Each piece has a row of beliefs, of which only one counts: the one in column `places[digit, "
+            "piece]`.",
+            "`places[..., None]` has three axes, as `gather` needs. With it, pick one belief from each row.",
+            "`plans.gather(-1, places[..., None])` holds those beliefs. Take their `.log()`, average over "
+            "all of them, and mind the sign.",
+        ],
+        mistakes={
+            "sum": (
+                lambda plans, places: matching_loss(plans, places) * places.numel(),
+                "Take the mean, not the sum.",
             ),
-            "A piece is a row, and its place is a column.": lambda plans, places: matching_loss(
-                plans.mT, places
+            "transposed": (
+                lambda plans, places: matching_loss(plans.mT, places),
+                "A piece is a row, and its place is a column.",
             ),
-            "Take the logarithm first.": lambda plans, places: -plans.gather(-1, places[..., None]).mean(),
+            "no log": (
+                lambda plans, places: -plans.gather(-1, places[..., None]).mean(),
+                "Take the logarithm first.",
+            ),
         },
         vary=_puzzles_with_gradients,
     ),
     Exercise(
         share_wholly_right,
-        "Compare `plans.argmax(dim=-1)` with `places`. Then `.all(dim=-1)`, and `.double().mean()`.",
-        {
-            "That is the share of pieces. A digit needs all its pieces right.": lambda plans, places: (
-                (plans.argmax(-1) == places).double().mean()
+        hints=[
+            "Go in three steps: where each piece is put, whether each digit has all its pieces right, and "
+            "what share of the digits do.",
+            "`plans.argmax(dim=-1) == places` says which pieces are right, with a row for each digit.",
+            "`.all(dim=...)` turns each row into one True or False. PyTorch takes no mean of those until "
+            "`.double()` has made them numbers.",
+        ],
+        mistakes={
+            "share of pieces": (
+                lambda plans, places: (plans.argmax(-1) == places).double().mean(),
+                "That is the share of pieces. A digit needs all its pieces right.",
             ),
-            "A piece is a row, so its largest belief is found along `dim=-1`.": lambda plans, places: (
-                share_wholly_right(plans.mT, places)
+            "wrong axis": (
+                lambda plans, places: share_wholly_right(plans.mT, places),
+                "A piece is a row, so its largest belief is found along `dim=-1`.",
             ),
-            "That is a count. Divide by the number of digits.": lambda plans, places: (
-                share_wholly_right(plans, places) * len(places)
+            "count": (
+                lambda plans, places: share_wholly_right(plans, places) * len(places),
+                "That is a count. Divide by the number of digits.",
             ),
         },
         vary=_puzzles,
     ),
     Exercise(
         attention_weights,
-        "`queries @ keys.T` holds all the dot products. `torch.softmax(..., dim=-1)` normalises each row.",
-        {
-            "Divide by the root of d first.": lambda q, k: (q @ k.T).softmax(-1),
-            "Each query's weights add up to 1, so normalise along a row.": lambda q, k: (
-                attention_weights(k, q).T
+        hints=[
+            "Read the formula from the inside: all the dot products of a query with a key, then a scaling, "
+            "then a softmax.",
+            "`queries @ keys.T` holds the dot products. d is the length of one key, which you can read from "
+            "`keys.shape`.",
+            "Divide by the root of d. Then use `torch.softmax`, along the axis that makes each query's "
+            "weights add up to 1.",
+        ],
+        mistakes={
+            "not scaled": (lambda q, k: (q @ k.T).softmax(-1), "Divide by the root of d first."),
+            "wrong axis": (
+                lambda q, k: attention_weights(k, q).T,
+                "Each query's weights add up to 1, so normalise along a row.",
             ),
         },
         vary=lambda case: [

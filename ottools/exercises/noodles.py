@@ -68,71 +68,133 @@ def _judge_two_shops(plan: np.ndarray, _: Case) -> str | None:
 EXERCISES = [
     Exercise(
         total_stock,
-        "An array has a method that adds up its entries: `source.sum()`. Remember to `return` it.",
-        {"That is how many shops there are. We want how many packs they hold.": len},
+        hints=[
+            "`source` holds one number for each shop. What do you do with those numbers to get the stock of "
+            "all the shops?",
+            "An array has methods that boil it down to one number: `source.max()` gives its largest entry. "
+            "Find the one that adds up, and `return` its result.",
+        ],
+        mistakes={
+            "count": (len, "That is how many shops there are. We want how many packs they hold."),
+        },
     ),
     Exercise(
         amounts_sent,
-        "Shop i sends everything in row i. `plan.sum(axis=k)` makes axis k disappear; keep the shops' axis.",
-        {
-            "Those are the column sums: which axis runs along a row?": lambda plan: plan.sum(axis=0),
-            "That is the grand total. Give `sum` an `axis`.": lambda plan: plan.sum(),
+        hints=[
+            "Write down a plan with 2 shops and 3 towns. Which of its entries leave the first shop?",
+            "Shop i sends everything in row i, so you need the sum of each row.",
+            "`plan.sum(axis=k)` makes axis k disappear. Axis 0 counts the shops and axis 1 the towns: which "
+            "should go?",
+        ],
+        mistakes={
+            "column sums": (
+                lambda plan: plan.sum(axis=0),
+                "Those are the column sums: which axis runs along a row?",
+            ),
+            "grand total": (lambda plan: plan.sum(), "That is the grand total. Give `sum` an `axis`."),
         },
     ),
     Exercise(
         is_feasible,
-        "There are three conditions. Compare sums with `np.allclose`, and join the three with `and`.",
-        {
-            "The sums fit, but can a shop send a negative amount?": lambda plan, r, c: (
-                np.allclose(plan.sum(1), r) and np.allclose(plan.sum(0), c)
+        hints=[
+            "Say the three rules in words. One is about what the shops send, one about what the towns "
+            "receive, and one about each single amount.",
+            "Compare the row sums with `source` and the column sums with `target`. `np.allclose(a, b)` "
+            "tells whether two arrays agree but for rounding.",
+            "The first rule is `np.allclose(plan.sum(axis=1), source)`, and the second is its mirror image. "
+            "For the third, compare `plan` with 0 and use `.all()`. Join the three with `and`.",
+        ],
+        mistakes={
+            "negative amounts": (
+                lambda plan, r, c: np.allclose(plan.sum(1), r) and np.allclose(plan.sum(0), c),
+                "The sums fit, but can a shop send a negative amount?",
             ),
-            "You check what the shops send, but not what the towns receive.": lambda plan, r, c: (
-                np.allclose(plan.sum(1), r) and (plan >= 0).all()
+            "rows only": (
+                lambda plan, r, c: np.allclose(plan.sum(1), r) and (plan >= 0).all(),
+                "You check what the shops send, but not what the towns receive.",
             ),
-            "You check what the towns receive, but not what the shops send.": lambda plan, r, c: (
-                np.allclose(plan.sum(0), c) and (plan >= 0).all()
+            "columns only": (
+                lambda plan, r, c: np.allclose(plan.sum(0), c) and (plan >= 0).all(),
+                "You check what the towns receive, but not what the shops send.",
             ),
-            "A sum that is too small is wrong too. Take the size of the difference.": lambda plan, r, c: (
-                (plan.sum(1) - r < 1e-6).all() and (plan.sum(0) - c < 1e-6).all() and (plan >= 0).all()
+            "one-sided": (
+                lambda plan, r, c: (
+                    (plan.sum(1) - r < 1e-6).all() and (plan.sum(0) - c < 1e-6).all() and (plan >= 0).all()
+                ),
+                "A sum that is too small is wrong too. Take the size of the difference.",
             ),
-            "An unused route carries 0, and that is allowed.": lambda plan, r, c: (
-                np.allclose(plan.sum(1), r) and np.allclose(plan.sum(0), c) and (plan > 0).all()
+            "no zeros": (
+                lambda plan, r, c: (
+                    np.allclose(plan.sum(1), r) and np.allclose(plan.sum(0), c) and (plan > 0).all()
+                ),
+                "An unused route carries 0, and that is allowed.",
             ),
-            "`==` is too strict for floats: 0.1 + 0.2 != 0.3. Use `np.allclose`.": lambda plan, r, c: (
-                (plan.sum(1) == r).all() and (plan.sum(0) == c).all() and (plan >= 0).all()
+            "exact equality": (
+                lambda plan, r, c: (
+                    (plan.sum(1) == r).all() and (plan.sum(0) == c).all() and (plan >= 0).all()
+                ),
+                "`==` is too strict for floats: 0.1 + 0.2 != 0.3. Use `np.allclose`.",
             ),
         },
         vary=_plans_good_and_bad,
     ),
     Exercise(
         plan_cost,
-        "Multiply the two matrices entry by entry, with `*`, and add everything up.",
-        {
-            "Those are the costs of the single routes. Add them up.": lambda costs, plan: costs * plan,
-            "`@` pairs each cost with other routes' amounts. Use `*`.": lambda costs, plan: (
-                costs @ plan.T
-            ).sum(),
-            "You have left out the amounts.": lambda costs, plan: costs.sum(),
-            "That is the cost per pack. We want the total.": lambda costs, plan: np.average(
-                costs, weights=plan
+        hints=[
+            "What does it cost to send `plan[i, j]` packs along one route, if each pack costs "
+            "`cost_matrix[i, j]`?",
+            "`*` multiplies two matrices entry by entry, which gives the bill for every route at once. Then "
+            "add up the bills.",
+        ],
+        mistakes={
+            "not added up": (
+                lambda costs, plan: costs * plan,
+                "Those are the costs of the single routes. Add them up.",
+            ),
+            "matrix product": (
+                lambda costs, plan: (costs @ plan.T).sum(),
+                "`@` pairs each cost with other routes' amounts. Use `*`.",
+            ),
+            "no amounts": (lambda costs, plan: costs.sum(), "You have left out the amounts."),
+            "per pack": (
+                lambda costs, plan: np.average(costs, weights=plan),
+                "That is the cost per pack. We want the total.",
             ),
         },
     ),
     Exercise(
         two_shops,
-        "Local sales are free, so make all you can. What has each shop left, and who still wants some?",
-        {"Rows are shops, and columns are towns.": lambda: np.transpose(two_shops())},
+        hints=[
+            "Which routes cost nothing? Use those as much as you can.",
+            "Shop A can serve all of town A for nothing, and shop B all of town B. What has each shop left, "
+            "and who still wants some?",
+            "The plan looks like `[[1000, 0, ?], [0, 1000, ?]]`. Each row must add up to that shop's stock.",
+        ],
+        mistakes={
+            "transposed": (lambda: np.transpose(two_shops()), "Rows are shops, and columns are towns."),
+        },
         judge=_judge_two_shops,
     ),
     Exercise(
         normalise,
-        "Divide every entry by the same number: the total amount shipped.",
-        {
-            "Each of your rows adds up to 1. The whole matrix should.": lambda plan: (
-                plan / plan.sum(1)[:, None]
+        hints=[
+            "If 3,000 packs are shipped in all, what share of them is a route that carries 600?",
+            "Divide every entry by the same number, the sum of the whole plan. `/` makes a new array, "
+            "whereas `/=` would change the original.",
+        ],
+        mistakes={
+            "by rows": (
+                lambda plan: plan / plan.sum(1)[:, None],
+                "Each of your rows adds up to 1. The whole matrix should.",
             ),
-            "Each of your columns adds up to 1. The whole matrix should.": lambda plan: plan / plan.sum(0),
-            "Your largest entry is 1. The sum of the entries should be.": lambda plan: plan / plan.max(),
+            "by columns": (
+                lambda plan: plan / plan.sum(0),
+                "Each of your columns adds up to 1. The whole matrix should.",
+            ),
+            "by the largest": (
+                lambda plan: plan / plan.max(),
+                "Your largest entry is 1. The sum of the entries should be.",
+            ),
         },
     ),
 ]

@@ -55,45 +55,81 @@ def _slack(costs: np.ndarray, f: np.ndarray, g: np.ndarray) -> np.ndarray:
 EXERCISES = [
     Exercise(
         income,
-        "She collects all of `source[i]` at the price `f[i]`, and delivers all of `target[j]` at `g[j]`.",
-        {
-            "The prices are per sack: weight them by the amounts.": lambda f, g, r, c: f.sum() + g.sum(),
-            "She is paid at both ends, so the two parts add.": lambda f, g, r, c: f @ r - g @ c,
-            "That is only what she earns by collecting.": lambda f, g, r, c: f @ r,
+        hints=[
+            "What does she earn at mill i, where she collects `source[i]` sacks at the price `f[i]`? And at "
+            "bakery j?",
+            "For two vectors, `a @ b` multiplies them entry by entry and adds up. You need one such product "
+            "for the mills, and one for the bakeries.",
+        ],
+        mistakes={
+            "not weighted": (
+                lambda f, g, r, c: f.sum() + g.sum(),
+                "The prices are per sack: weight them by the amounts.",
+            ),
+            "subtracted": (
+                lambda f, g, r, c: f @ r - g @ c,
+                "She is paid at both ends, so the two parts add.",
+            ),
+            "collection only": (lambda f, g, r, c: f @ r, "That is only what she earns by collecting."),
         },
     ),
     Exercise(
         delivery_prices,
-        "`g[j]` may not exceed `cost_matrix[i, j] - f[i]` for any i. `f[:, None]` lines f up with the rows.",
-        {
-            "That is one price for each mill: which axis runs down a column?": lambda costs, f: (
-                costs - f[:, None]
-            ).min(1),
-            "The price must be acceptable on every route, so the smallest bound decides.": lambda costs, f: (
-                costs - f[:, None]
-            ).max(0),
-            "Solve f + g ≤ C for g again, and watch the sign of f.": lambda costs, f: (
-                costs + f[:, None]
-            ).min(0),
-            "What she charges at the mill leaves less to charge here: use f.": lambda costs, f: costs.min(0),
+        hints=[
+            "A route is acceptable if `f[i] + g[j]` is at most its cost. What does one route say about "
+            "`g[j]`?",
+            "Each mill i sets a ceiling on `g[j]`, namely `cost_matrix[i, j] - f[i]`. The price must stay "
+            "under all of them.",
+            "`cost_matrix - f[:, None]` holds all the ceilings. Take the lowest in each column.",
+        ],
+        mistakes={
+            "wrong axis": (
+                lambda costs, f: (costs - f[:, None]).min(1),
+                "That is one price for each mill: which axis runs down a column?",
+            ),
+            "largest bound": (
+                lambda costs, f: (costs - f[:, None]).max(0),
+                "The price must be acceptable on every route, so the smallest bound decides.",
+            ),
+            "sign of f": (
+                lambda costs, f: (costs + f[:, None]).min(0),
+                "Solve f + g ≤ C for g again, and watch the sign of f.",
+            ),
+            "f unused": (
+                lambda costs, f: costs.min(0),
+                "What she charges at the mill leaves less to charge here: use f.",
+            ),
         },
     ),
     Exercise(
         proves_optimal,
-        "Compute the slack, `cost_matrix - f[:, None] - g`. No entry may be below -1e-9, and the entries "
-        "`slack[plan > 0]` must all be within 1e-9 of 0.",
-        {
-            "Acceptable prices give a bound, but it must also be reached: look at the routes in use.": (
-                lambda costs, plan, f, g: (_slack(costs, f, g) >= -1e-9).all()
+        hints=[
+            "A proof has two parts. One is about every route, and the other only about the routes that the "
+            "plan uses.",
+            "Both are about the slack, `cost_matrix - f[:, None] - g`. Where may it be negative, and where "
+            "may it be positive?",
+            "No slack may be below `-1e-9`, and the entries `slack[plan > 0]` must all be within `1e-9` of "
+            "0. Use `.all()` on each test.",
+        ],
+        mistakes={
+            "acceptable only": (
+                lambda costs, plan, f, g: (_slack(costs, f, g) >= -1e-9).all(),
+                "Acceptable prices give a bound, but it must also be reached: look at the routes in use.",
             ),
-            "The routes in use are tight, but are the prices acceptable on the others?": (
-                lambda costs, plan, f, g: np.allclose(_slack(costs, f, g)[plan > 0], 0)
+            "tight only": (
+                lambda costs, plan, f, g: np.allclose(_slack(costs, f, g)[plan > 0], 0),
+                "The routes in use are tight, but are the prices acceptable on the others?",
             ),
-            "A tight route may be unused.": lambda costs, plan, f, g: (
-                (_slack(costs, f, g) >= -1e-9).all() and ((_slack(costs, f, g) <= 1e-9) == (plan > 0)).all()
+            "tight means used": (
+                lambda costs, plan, f, g: (
+                    (_slack(costs, f, g) >= -1e-9).all()
+                    and ((_slack(costs, f, g) <= 1e-9) == (plan > 0)).all()
+                ),
+                "A tight route may be unused.",
             ),
-            "Only the routes in use need to be tight.": (
-                lambda costs, plan, f, g: np.allclose(_slack(costs, f, g), 0)
+            "all tight": (
+                lambda costs, plan, f, g: np.allclose(_slack(costs, f, g), 0),
+                "Only the routes in use need to be tight.",
             ),
         },
         vary=_proofs_good_and_bad,
@@ -101,13 +137,21 @@ EXERCISES = [
     ),
     Exercise(
         kiln_price,
-        "Set both partial derivatives of a·x² + b·y² − μ(x + y − total) to 0. That gives x and y in terms "
-        "of μ. Then ask that x + y = total.",
-        {
-            "The derivative of a·x² is 2a·x: a 2 is missing.": lambda a, b, total: (
-                kiln_price(a, b, total) / 2
+        hints=[
+            "Follow the recipe. The Lagrangian is a·x² + b·y² − μ(x + y − total).",
+            "Set its derivatives in x and in y to 0. That gives each kiln's output in terms of μ.",
+            "The first kiln makes x = μ/(2a), and the second likewise. Put both into x + y = total, and "
+            "solve for μ.",
+        ],
+        mistakes={
+            "missing 2": (
+                lambda a, b, total: kiln_price(a, b, total) / 2,
+                "The derivative of a·x² is 2a·x: a 2 is missing.",
             ),
-            "That is x, the first kiln's output. We want μ.": lambda a, b, total: total * b / (a + b),
+            "output": (
+                lambda a, b, total: total * b / (a + b),
+                "That is x, the first kiln's output. We want μ.",
+            ),
         },
         vary=lambda case: [{"a": case["u"][0], "b": case["v"][0], "total": case["source"][0]}],
     ),

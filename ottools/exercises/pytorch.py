@@ -49,33 +49,58 @@ class _Bowl:
 EXERCISES = [
     Exercise(
         batched_plan,
-        "`...` stands for all the batch axes. Give u a new last axis, and v a new last-but-one axis.",
-        {
-            "The columns are not scaled yet.": lambda u, k, v: u[..., None] * k,
-            "The kernel is missing.": lambda u, k, v: u[..., None] * v[..., None, :],
+        hints=[
+            "Shapes are lined up from the right. Against `(..., n, m)`, which shape must u have to scale "
+            "the rows, and which v to scale the columns?",
+            "u needs the shape `(..., n, 1)`, and v the shape `(..., 1, m)`. In an index, `...` stands for "
+            "all the batch axes, and `None` adds an axis.",
+            "`u[..., :, None]` does it for u. Do the same for v, with the `None` one place earlier, and "
+            "multiply all three.",
+        ],
+        mistakes={
+            "rows only": (lambda u, k, v: u[..., None] * k, "The columns are not scaled yet."),
+            "no kernel": (lambda u, k, v: u[..., None] * v[..., None, :], "The kernel is missing."),
         },
         vary=alone_and_in_batches,
     ),
     Exercise(
         batched_softmin,
-        "Use `torch.logsumexp`. Whatever the batch, `dim=-1` runs along a row.",
-        {
-            "`dim=1` runs along a row only when there is no batch. Count from the end.": lambda costs, reg: (
-                -reg * torch.logsumexp(-costs / reg, dim=1)
+        hints=[
+            "The formula holds the log of a sum of exponentials. Which function of lesson 08 computes that "
+            "safely?",
+            "PyTorch has it too: `torch.logsumexp(exponents, dim=...)`. Count the axis from the end, so "
+            "that a batch does not move it.",
+            "The exponents are `-cost_matrix / reg`, and a row runs along `dim=-1`. One factor is still "
+            "missing in front.",
+        ],
+        mistakes={
+            "axis from the front": (
+                lambda costs, reg: -reg * torch.logsumexp(-costs / reg, dim=1),
+                "`dim=1` runs along a row only when there is no batch. Count from the end.",
             ),
-            "That runs down the columns.": lambda costs, reg: batched_softmin(costs.mT, reg),
-            "The exponentials underflow. Use `torch.logsumexp`.": lambda costs, reg: (
-                -reg * (-costs / reg).exp().sum(-1).log()
+            "columns": (lambda costs, reg: batched_softmin(costs.mT, reg), "That runs down the columns."),
+            "naive": (
+                lambda costs, reg: -reg * (-costs / reg).exp().sum(-1).log(),
+                "The exponentials underflow. Use `torch.logsumexp`.",
             ),
         },
         vary=lambda case: [*alone_and_in_batches(case), alone_and_in_batches(case | {"reg": 1e-4})[0]],
     ),
     Exercise(
         squared_distances,
-        "It is lesson 02's `distance_matrix` without the root, and with `dim` for `axis`. Use no NumPy.",
-        {
-            "Leave out the root.": lambda x, y: squared_distances(x, y).sqrt(),
-            "Rows should be factories, and columns sites.": lambda x, y: squared_distances(y, x),
+        hints=[
+            "You wrote nearly this in lesson 02, as `distance_matrix`. Which step is not needed now?",
+            "`source_xy[:, None, :] - target_xy[None, :, :]` works on tensors too, and has the shape `(n, "
+            "m, 2)`.",
+            "Square it with `** 2`, and add up the last axis with the tensor's own `.sum(dim=...)`. A "
+            "function from `np` would cut off the gradients.",
+        ],
+        mistakes={
+            "root": (lambda x, y: squared_distances(x, y).sqrt(), "Leave out the root."),
+            "transposed": (
+                lambda x, y: squared_distances(y, x),
+                "Rows should be factories, and columns sites.",
+            ),
         },
         vary=lambda case: [
             {xy: torch.tensor(case[xy], requires_grad=True) for xy in ("source_xy", "target_xy")}
@@ -83,13 +108,23 @@ EXERCISES = [
     ),
     Exercise(
         descent_step,
-        "Make `here = position.clone().requires_grad_()`. After `loss(here).backward()`, the gradient is in "
-        "`here.grad`.",
-        {
-            "You step uphill: subtract the gradient.": lambda loss, x, rate: descent_step(loss, x, -rate),
-            "Multiply the gradient by `rate`.": lambda loss, x, rate: descent_step(loss, x, 1),
-            "That is the step. Return the new position.": lambda loss, x, rate: (
-                descent_step(loss, x, rate) - x
+        hints=[
+            "You need the gradient of `loss` at `position`. What must be true of a tensor before autograd "
+            "will find its gradient?",
+            "Make `here = position.clone().requires_grad_()`, compute `loss(here)`, and call `.backward()` "
+            "on the result.",
+            "`backward()` returns nothing: it leaves the gradient in `here.grad`. Move from `position` "
+            "against that gradient, by `rate` times its length.",
+        ],
+        mistakes={
+            "uphill": (
+                lambda loss, x, rate: descent_step(loss, x, -rate),
+                "You step uphill: subtract the gradient.",
+            ),
+            "no rate": (lambda loss, x, rate: descent_step(loss, x, 1), "Multiply the gradient by `rate`."),
+            "step only": (
+                lambda loss, x, rate: descent_step(loss, x, rate) - x,
+                "That is the step. Return the new position.",
             ),
         },
         vary=lambda case: [{"loss": _Bowl(), "position": torch.tensor(case["g"]), "rate": case["reg"] / 10}],

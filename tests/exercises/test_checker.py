@@ -20,7 +20,7 @@ def check(name, answer):
 @each_task
 def test_each_usual_mistake_fails_and_is_named(task):
     assert task.mistakes
-    for diagnosis, mistake in task.mistakes.items():
+    for mistake, diagnosis in task.mistakes.values():
         verdict = task.check(mistake)
         assert verdict.heading == "Not yet" and diagnosis in verdict.text
 

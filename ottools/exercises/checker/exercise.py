@@ -25,8 +25,8 @@ class Exercise:
     """
 
     oracle: Function
-    clue: str
-    mistakes: dict[str, Function] = field(default_factory=dict)
+    hints: list[str]
+    mistakes: dict[str, tuple[Function, str]] = field(default_factory=dict)
     vary: Callable[[Case], Iterable[Case]] = lambda problem: [problem]
     judge: Callable[[Any, Case], str | None] | None = None
 
@@ -42,7 +42,7 @@ class Exercise:
         return f"<Exercise {self.name!r}: try .check(answer), .hint() or .solution()>"
 
     def hint(self) -> Feedback:
-        return Feedback("Hint", self.clue).show()
+        return Feedback("Hint", self.hints[0]).show()
 
     def solution(self) -> Feedback:
         return Feedback("Solution", "Here is one way.", self.solution_text).show()
@@ -99,7 +99,7 @@ class Exercise:
         if complaint is None:
             return
         diagnosis = next(
-            (text for text, wrong in self.mistakes.items() if _agree(function, wrong, cases)), ""
+            (text for wrong, text in self.mistakes.values() if _agree(function, wrong, cases)), ""
         )
         # For a value, the expected result is the solution, which is shown only on request.
         shown = case | {"you returned": yours, "expected": expected} if case else {}
