@@ -127,7 +127,11 @@ EXERCISES = [
                 ),
                 "The dummy is a site, so it needs a column, not a row.",
             ),
+            "dummy first": (
+                lambda costs, r, c: tuple(np.roll(x, 1, axis=-1) for x in add_dummy(costs, r, c)),
+                "The dummy comes last, after the real sites.",
+            ),
         },
-        vary=lambda case: [case | {"source": case["source"] + case["m"]}],
+        vary=lambda case: [case | {"source": case["source"] + np.arange(2, case["n"] + 2) / 4}],
     ),
 ]

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from ottools.exercises.checker import Exercise
-from ottools.exercises.checker.cases import Case
+from ottools.exercises.checker.cases import Case, random_for
 
 
 def box_weights(boxes: np.ndarray) -> np.ndarray:
@@ -29,11 +29,11 @@ def shift_softly(pixels: np.ndarray, colours: np.ndarray, shifts: np.ndarray, bl
 
 def _with_colours(case: Case) -> list[Case]:
     n, m = case["n"], case["m"]
-    random = np.random.default_rng(10 * n + m)
+    random = random_for(case)
     pixels, colours, wanted, shifts = (
-        random.random((count, 3)).round(2) for count in (n + 2, m + 1, m, m + 1)
+        random.random((count, 3)).round(2) for count in (n * m - 1, m + 1, m, m + 1)
     )
-    boxes = random.choice([0, 7, 123, 999], 2 * m)
+    boxes = random.choice([0, *random.integers(1, 5000, m)], n * m)
     made = {"pixels": pixels, "colours": colours, "wanted": wanted, "shifts": shifts - 0.5, "boxes": boxes}
     return [case | made | {"blend": case["reg"] / 5}]
 

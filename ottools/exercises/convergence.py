@@ -22,7 +22,7 @@ def solve_to_tolerance(
 ) -> np.ndarray:
     kernel = np.exp(-cost_matrix / reg)
     v = np.ones(len(target))
-    for _ in range(100_000):
+    for _ in range(20_000):
         u = source / (kernel @ v)
         v = target / (kernel.T @ u)
         # The columns have just been repaired, so all of the error is in the rows.
@@ -39,11 +39,35 @@ def fill_gaps(plan: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.nd
     return plan + np.outer(left, wanted) / left.sum()
 
 
+def _off_the_mark(case: Case) -> list[Case]:
+    """Plans that ship too much here and too little there, and in all too much and too little."""
+    plan = case["plan"][::-1, ::-1]
+    return [case | {"plan": plan + np.eye(*plan.shape)}, case | {"plan": plan / 2}]
+
+
 def _easy_and_slow(case: Case) -> Iterator[Case]:
     yield case | {"tol": 1e-6}
+    yield case | {"source": case["source"] / 10_000, "target": case["target"] / 10_000, "tol": 1e-4}
     if case["n"] == 1:
         cement = dict(zip(("cost_matrix", "source", "target"), examples.cement().arrays, strict=True))
-        yield from (cement | {"reg": 0.05, "tol": tol} for tol in (1e-4, 1e-8))
+        yield from (cement | {"reg": 0.05, "tol": tol} for tol in (1e-2, 1e-8))
+
+
+def _heeds_tol(plans: list[np.ndarray], cases: list[Case]) -> str | None:
+    if np.array_equal(*plans[-2:]):
+        rough, fine = (case["tol"] for case in cases[-2:])
+        return (
+            f"Your plans fit, but on a slow problem you return the same one for tol = {rough:g} as for "
+            f"tol = {fine:g}. Stop as soon as the marginal error is at most `tol`."
+        )
+    return None
+
+
+def _with_gaps(case: Case) -> list[Case]:
+    """Plans with much left to ship, with little left, with one row and column full, and with nothing left."""
+    gaps = case["plan"] - case["plan"] // 2
+    partly = np.pad(gaps[1:, 1:], [(1, 0), (1, 0)])
+    return [case | {"plan": case["plan"] - left} for left in (gaps, gaps / 128, partly, 0)]
 
 
 def _judge_solver(plan: np.ndarray, case: Case) -> str | None:
@@ -82,8 +106,16 @@ EXERCISES = [
                 "Divide by the total mass.",
             ),
             "rows only": (lambda plan, r, c: marginal_error(plan, r, plan.sum(0)), "The columns count too."),
+            "the plan's total": (
+                lambda plan, r, c: marginal_error(plan, r, c) * r.sum() / plan.sum(),
+                "Divide by the total supply, `source.sum()`. This plan's own total is not that.",
+            ),
+            "columns only": (
+                lambda plan, r, c: marginal_error(plan, plan.sum(1), c) * plan.sum() / r.sum(),
+                "The rows count too.",
+            ),
         },
-        vary=lambda case: [case | {"plan": case["plan"][::-1, ::-1] + np.eye(case["n"], case["m"])}],
+        vary=_off_the_mark,
     ),
     Exercise(
         solve_to_tolerance,
@@ -111,6 +143,8 @@ EXERCISES = [
         },
         vary=_easy_and_slow,
         judge=_judge_solver,
+        review=_heeds_tol,
+        steps=20_000_000,
     ),
     Exercise(
         fill_gaps,
@@ -140,6 +174,6 @@ EXERCISES = [
                 "That is the correction. Add it to the plan.",
             ),
         },
-        vary=lambda case: [case | {"plan": case["plan"] // 2}, case],
+        vary=_with_gaps,
     ),
 ]

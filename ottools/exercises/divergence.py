@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ottools.exercises.checker import Exercise
-from ottools.exercises.checker.cases import Case
+from ottools.exercises.checker.cases import Case, Formula
 
 
 def kl_form(cost_matrix: np.ndarray, plan: np.ndarray, reg: float) -> float:
@@ -24,18 +24,18 @@ def sorted_cost(x: np.ndarray, y: np.ndarray) -> float:
 
 def _in_shares(case: Case) -> list[Case]:
     with_a_gap = case["plan"].copy()
-    with_a_gap[0, 0] *= case["n"] == 1  # a lone row must keep its entries, or a weight would be 0
+    if case["n"] > 1:  # a lone row must keep its entries, or a weight would be 0
+        with_a_gap[case["m"] % case["n"], case["n"] % case["m"]] = 0
     return [case | {"plan": plan / plan.sum()} for plan in (case["plan"], with_a_gap)]
 
 
-class _MeanGap:
-    """A measure that can say what it is."""
-
-    def __call__(self, x: np.ndarray, y: np.ndarray) -> float:
-        return np.abs(x[:, None] - y).mean()
-
-    def __repr__(self) -> str:
-        return "lambda x, y: np.abs(x[:, None] - y).mean()"
+def _with_measures(case: Case) -> list[Case]:
+    on_a_line = Formula("lambda x, y: np.abs(x[:, None] - y).mean()")
+    on_a_map = Formula("lambda x, y: ((x[:, None] - y) ** 2).max() - 3")
+    return [
+        {"measure": on_a_line, "x": case["f"], "y": case["g"]},
+        {"measure": on_a_map, "x": case["source_xy"], "y": case["target_xy"]},
+    ]
 
 
 EXERCISES = [
@@ -82,7 +82,7 @@ EXERCISES = [
                 "Take half from each cloud, so that x and y play the same part.",
             ),
         },
-        vary=lambda case: [{"measure": _MeanGap(), "x": case["f"], "y": case["g"]}],
+        vary=_with_measures,
     ),
     Exercise(
         sorted_cost,
@@ -101,6 +101,6 @@ EXERCISES = [
                 "The cost is the squared distance.",
             ),
         },
-        vary=lambda case: [{"x": case["g"], "y": case["v"]}],
+        vary=lambda case: [{"x": case["g"], "y": case["v"]}, {"x": case["u"], "y": 3 * case["f"]}],
     ),
 ]

@@ -52,7 +52,10 @@ EXERCISES = [
                 "Use the natural logarithm, `np.log`.",
             ),
         },
-        vary=lambda case: [case, case | {"plan": np.triu(case["plan"], 1)}],
+        vary=lambda case: [
+            case,
+            case | {"plan": case["plan"] * (case["cost_matrix"] > np.median(case["cost_matrix"]))},
+        ],
     ),
     Exercise(
         softmin_shares,
@@ -110,6 +113,10 @@ EXERCISES = [
             "larger side": (
                 lambda r, c, budget: budget / (r.sum() * np.log(max(len(r), len(c)))),
                 "The bound uses the smaller of n and m.",
+            ),
+            "no logarithm": (
+                lambda r, c, budget: budget / (r.sum() * min(len(r), len(c))),
+                "The bound holds the logarithm of min(n, m).",
             ),
         },
         vary=lambda case: [case | {"budget": 5.0 * case["m"]}] * (case["n"] > 1),

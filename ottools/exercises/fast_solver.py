@@ -31,7 +31,7 @@ def _with_two_steps(case: Case) -> list[Case]:
     points, steps = np.array([case["g"], case["v"]]), np.array([case["v"] - 2, case["g"] / 4])
     return [
         {
-            "regs": case["reg"] * np.array([20, 4]),
+            "regs": case["reg"] * np.array([10 * case["n"], 1 + case["m"]]),
             "reg": case["reg"],
             "prices": points,
             "points": points,

@@ -7,7 +7,7 @@ import torch
 
 from ottools.exercises.checker import Exercise
 from ottools.exercises.checker.cases import Case
-from ottools.solvers.entropic import sinkhorn
+from ottools.exercises.sinkhorn import sinkhorn_plan
 
 
 def position_gradient(plan: torch.Tensor, source_xy: torch.Tensor, target_xy: torch.Tensor) -> torch.Tensor:
@@ -36,25 +36,27 @@ def distance_gradient(plan: torch.Tensor, source_xy: torch.Tensor, target_xy: to
     return (plan[:, :, None] * directions).sum(dim=1)
 
 
-def as_tensors(case: Case) -> list[Case]:
+def _as_tensors(case: Case) -> list[Case]:
     return [{name: torch.tensor(x) if isinstance(x, np.ndarray) else x for name, x in case.items()}]
 
 
 def _solved_and_split(case: Case) -> list[Case]:
     costs, (n, m) = case["cost_matrix"], case["plan"].shape
-    plan = sinkhorn(costs, case["source"], case["target"], case["reg"], tol=1e-13).plan
+    plan = sinkhorn_plan(costs, case["source"], case["target"], case["reg"], iterations=200)
     root, design = (
         np.sqrt(plan).reshape(-1, 1),
         np.hstack([np.repeat(np.eye(n), m, 0), np.tile(np.eye(m), (n, 1))]),
     )
     parts = np.linalg.lstsq(root * design, root[:, 0] * costs.ravel())[0]
-    return as_tensors(case | {"plan": plan, "row_part": parts[:n], "column_part": parts[n:]})
+    return _as_tensors(case | {"plan": plan, "row_part": parts[:n], "column_part": parts[n:]})
 
 
 def _also_on_a_site(case: Case) -> list[Case]:
-    on_a_site = np.vstack([case["target_xy"][:1], case["source_xy"][1:]])
-    close_by = {name: case[name] / 1000 for name in ("source_xy", "target_xy")}
-    return as_tensors(case) + as_tensors(case | {"source_xy": on_a_site}) + as_tensors(case | close_by)
+    on_a_site = case["source_xy"].copy()
+    on_a_site[case["m"] % case["n"]] = case["target_xy"][case["n"] % case["m"]]
+    # Short enough to expose a length that is clamped at 1, and long enough to allow `length + 1e-8`.
+    close_by = {name: case[name] / 20 for name in ("source_xy", "target_xy")}
+    return _as_tensors(case) + _as_tensors(case | {"source_xy": on_a_site}) + _as_tensors(case | close_by)
 
 
 def _with_reg(reg: float, *case: Any) -> torch.Tensor:
@@ -88,7 +90,7 @@ EXERCISES = [
                 "x_i is multiplied by its row's sum, which is not 1.",
             ),
         },
-        vary=as_tensors,
+        vary=_as_tensors,
     ),
     Exercise(
         relocation_slopes,
@@ -102,7 +104,7 @@ EXERCISES = [
             "wrong way": (lambda f: f[:, None] - f, "The tonne leaves i and arrives at k."),
             "added": (lambda f: f[:, None] + f, "One supply falls, so its price counts with a minus sign."),
         },
-        vary=as_tensors,
+        vary=_as_tensors,
     ),
     Exercise(
         cost_gradient,
@@ -127,6 +129,10 @@ EXERCISES = [
             "sign of the response": (
                 lambda *case: _with_reg(-case[-1], *case),
                 "A dearer route loses cement: check the sign of the response.",
+            ),
+            "W is the plan": (
+                lambda C, P, *rest: cost_gradient(P, P, *rest),
+                "W is not the plan, but the cost's slope in the plan. What does one more tonne cost?",
             ),
         },
         vary=_solved_and_split,

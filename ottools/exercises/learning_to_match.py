@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from ottools.exercises.checker import Exercise
-from ottools.exercises.checker.cases import Case
+from ottools.exercises.checker.cases import Case, random_for
 
 
 def put_together(plans: torch.Tensor, pieces: torch.Tensor) -> torch.Tensor:
@@ -25,20 +25,40 @@ def attention_weights(queries: torch.Tensor, keys: torch.Tensor) -> torch.Tensor
 
 
 def _puzzles(case: Case) -> list[Case]:
-    """Batches in which the first puzzles are solved and the last has two pieces swapped."""
+    """Batches in which no digit is wrong, then one, then two and so on, each in a different piece."""
     count, size = case["n"] + 1, case["m"] + 1
-    random = np.random.default_rng(10 * count + size)
-    places = np.array([np.roll(np.arange(size), k + 1) for k in range(count)])
-    guesses = places.copy()
-    guesses[-1, :2] = guesses[-1, 1::-1]
-    plans = random.random((count, size, size)) + 3 * np.eye(size)[guesses]
-    arrays = {"plans": plans / plans.sum(axis=-1, keepdims=True), "places": places}
-    arrays["pieces"] = random.random((count, size, size)).round(1)
-    return [{name: torch.tensor(array) for name, array in arrays.items()}]
+    random, batches = random_for(case), []
+    for wrong in range(count + 1):
+        places = np.array([random.permutation(size) for _ in range(count)])
+        guesses = places.copy()
+        for digit in random.permutation(count)[:wrong]:
+            piece = (digit + wrong) % size
+            guesses[digit, piece] = guesses[digit, piece - 1]
+        plans = random.uniform(0.1, 1, (count, size, size)) + (1 + wrong % 3) * np.eye(size)[guesses]
+        plans /= plans.sum(axis=-1, keepdims=True)
+        batches.append({"plans": torch.tensor(plans), "places": torch.tensor(places)})
+    return batches
 
 
 def _puzzles_with_gradients(case: Case) -> list[Case]:
-    return [puzzle | {"plans": puzzle["plans"].requires_grad_()} for puzzle in _puzzles(case)]
+    return [puzzle | {"plans": puzzle["plans"].requires_grad_()} for puzzle in _puzzles(case)[-2:]]
+
+
+def _with_pieces(case: Case) -> list[Case]:
+    plans = _puzzles(case)[0]["plans"]
+    pieces = random_for(case).random((*plans.shape[:2], case["n"] + 1)).round(1)
+    return [{"plans": plans, "pieces": torch.tensor(pieces)}]
+
+
+def _queries_and_keys(case: Case) -> list[Case]:
+    random = random_for(case)
+    return [
+        {
+            "queries": torch.tensor(random.normal(size=(case["n"], d)).round(1)),
+            "keys": torch.tensor(random.normal(size=(case["m"], d)).round(1)),
+        }
+        for d in (2, case["n"] + case["m"])
+    ]
 
 
 EXERCISES = [
@@ -57,7 +77,7 @@ EXERCISES = [
             ),
             "entry by entry": (lambda plans, pieces: plans * pieces, "This needs a matrix product, `@`."),
         },
-        vary=_puzzles,
+        vary=_with_pieces,
     ),
     Exercise(
         matching_loss,
@@ -125,9 +145,15 @@ EXERCISES = [
                 lambda q, k: attention_weights(k, q).T,
                 "Each query's weights add up to 1, so normalise along a row.",
             ),
+            "fixed d": (
+                lambda q, k: (q @ k.T / 2**0.5).softmax(-1),
+                "d is not always 2. Read it from the shape of `keys`.",
+            ),
+            "no root": (
+                lambda q, k: (q @ k.T / k.shape[1]).softmax(-1),
+                "Divide by the root of d, not by d.",
+            ),
         },
-        vary=lambda case: [
-            {"queries": torch.tensor(case["source_xy"]) / 4, "keys": torch.tensor(case["target_xy"]) / 4}
-        ],
+        vary=_queries_and_keys,
     ),
 ]

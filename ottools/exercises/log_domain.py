@@ -78,7 +78,9 @@ EXERCISES = [
                 "Take out the largest entry, not the smallest.",
             ),
         },
-        vary=lambda case: [{"x": case["g"]}, {"x": case["g"] - 1000}, {"x": 2000 * case["g"]}],
+        vary=lambda case: [
+            {"x": x} for x in (case["g"], case["g"] - 1000, 2000 * case["g"], np.repeat(case["f"], 2))
+        ],
     ),
     Exercise(
         update_g,

@@ -1,4 +1,4 @@
-"""Exercises of lessons 00 and 01."""
+"""Exercises of lesson 01."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,6 @@ import numpy as np
 
 from ottools.exercises.checker import Exercise
 from ottools.exercises.checker.cases import Case
-
-
-def total_stock(source: "np.ndarray") -> float:
-    return source.sum()
 
 
 def amounts_sent(plan: np.ndarray) -> np.ndarray:
@@ -36,21 +32,26 @@ def normalise(plan: np.ndarray) -> np.ndarray:
 
 
 def _plans_good_and_bad(case: Case) -> Iterator[Case]:
-    plan, source, target = case["plan"], case["source"], case["target"]
+    """Feasible plans, and plans that break one rule in one place, for every place."""
+    plan, n, m = case["plan"], case["n"], case["m"]
+    # Each of these takes 1 from one row, or column, and gives it to the next.
+    down, across = (np.roll(np.eye(size), 1, axis=1) - np.eye(size) for size in (n, m))
     yield case
     yield case | {"plan": plan / 2}
     yield case | {"plan": plan * 2}
-    along_a_row = np.zeros_like(plan)
-    along_a_row[0, :2] = 1, -1
-    yield case | {"plan": plan + along_a_row}
-    if len(plan) > 1:
-        down_a_column = np.zeros_like(plan)
-        down_a_column[:2, 0] = 1, -1
-        yield case | {"plan": plan + down_a_column}
-        swap = np.outer(down_a_column[:, 0], along_a_row[0])
-        yield case | {"plan": plan - (plan[0, 0] + 2) * swap}
-        yield case | {"plan": plan - min(plan[0, 0], plan[1, 1]) * swap}
-    yield case | {"plan": plan * 0.1, "source": source / 10, "target": target / 10}
+    yield case | {"plan": plan * 0.1, "source": case["source"] / 10, "target": case["target"] / 10}
+    little = 1 if n * m == 6 else 0.01
+    for j in range(m):
+        yield case | {"plan": plan + little * np.outer(np.eye(n)[j % n], across[j])}
+    if n == 1:
+        return
+    for i in range(n):
+        yield case | {"plan": plan + little * np.outer(down[i], np.eye(m)[i % m])}
+    for i, j in np.ndindex(n, m):
+        for amount in (-little, 0) if i == j else (-little,):
+            odd = plan + 1  # so that every sum stays positive
+            odd[i, j] = amount
+            yield {"plan": odd, "source": odd.sum(axis=1), "target": odd.sum(axis=0)}
 
 
 def _judge_two_shops(plan: np.ndarray, _: Case) -> str | None:
@@ -66,18 +67,6 @@ def _judge_two_shops(plan: np.ndarray, _: Case) -> str | None:
 
 
 EXERCISES = [
-    Exercise(
-        total_stock,
-        hints=[
-            "`source` holds one number for each shop. What do you do with those numbers to get the stock of "
-            "all the shops?",
-            "An array has methods that boil it down to one number: `source.max()` gives its largest entry. "
-            "Find the one that adds up, and `return` its result.",
-        ],
-        mistakes={
-            "count": (len, "That is how many shops there are. We want how many packs they hold."),
-        },
-    ),
     Exercise(
         amounts_sent,
         hints=[

@@ -6,7 +6,6 @@ import numpy as np
 
 from ottools.exercises.checker import Exercise
 from ottools.exercises.checker.cases import Case
-from ottools.solvers.exact import exact
 
 
 def income(f: np.ndarray, g: np.ndarray, source: np.ndarray, target: np.ndarray) -> float:
@@ -30,22 +29,37 @@ def kiln_price(a: float, b: float, total: float) -> float:
 
 
 def _proofs_good_and_bad(case: Case) -> Iterator[Case]:
-    costs, source, target = case["cost_matrix"], case["source"], case["target"]
-    best, worst = exact(costs, source, target), exact(-costs, source, target)
-    proof = case | {"plan": best.plan.round(), "f": best.f.round(1), "g": best.g.round(1)}
-    yield proof
-    yield proof | {"cost_matrix": (proof["f"][:, None] + proof["g"]).round(1)}  # unused routes are tight too
-    yield proof | {"f": proof["f"] - 0.5}
-    yield proof | {"plan": case["plan"]}
-    yield case | {"plan": worst.plan.round(), "f": -worst.f.round(1), "g": -worst.g.round(1)}
+    """Proofs, and prices that fail on one route alone, for every route."""
+    f, g, shape = case["f"], case["g"], case["plan"].shape
+    used = np.indices(shape).sum(axis=0) % 3 != 1  # a pattern that leaves out a third of the routes
+    slack = np.where(used, 0, case["cost_matrix"])
+
+    def with_slack(slack: np.ndarray, unit: float = 1) -> Case:
+        costs = (f[:, None] + g).round(1) + slack
+        return {"cost_matrix": unit * costs, "plan": case["plan"] * used, "f": unit * f, "g": unit * g}
+
+    yield with_slack(slack)
+    yield with_slack(0 * slack)  # unused routes may be tight too
+    yield with_slack(slack + 0.5)
+    yield with_slack(slack - 0.2 * used)
+    for route in np.ndindex(shape):
+        flawed = slack.copy()
+        flawed[route] = 0.5 if used[route] else -0.5
+        yield with_slack(flawed)
+    yield from (with_slack(0 * slack + rounding) for rounding in (1e-11, -1e-11))
+    yield from (with_slack(flaw, unit=1e-5) for flaw in (slack + 0.5, -slack))
 
 
 def _judge_proof(answer: np.ndarray, case: Case) -> str | None:
     if answer == proves_optimal(**case):
         return None
-    if answer:
-        return "These prices do not prove this plan best."
-    return "These prices do prove this plan best. (Rounding can turn a slack of 0 into ±1e-16.)"
+    slack = _slack(case["cost_matrix"], case["f"], case["g"])
+    if not answer:
+        noise = np.abs(slack[case["plan"] > 0]).max()
+        rounding = f" Rounding leaves a slack of {noise:.0e} on a route in use." if noise else ""
+        return f"These prices do prove this plan best.{rounding}"
+    i, j = np.argwhere((slack < -1e-9) | ((slack > 1e-9) & (case["plan"] > 0)))[0]
+    return f"These prices do not prove this plan best: route `[{i}, {j}]` has a slack of {slack[i, j]:.2g}."
 
 
 def _slack(costs: np.ndarray, f: np.ndarray, g: np.ndarray) -> np.ndarray:
@@ -130,6 +144,12 @@ EXERCISES = [
             "all tight": (
                 lambda costs, plan, f, g: np.allclose(_slack(costs, f, g), 0),
                 "Only the routes in use need to be tight.",
+            ),
+            "no tolerance": (
+                lambda costs, plan, f, g: (
+                    (_slack(costs, f, g) >= 0).all() and (_slack(costs, f, g)[plan > 0] == 0).all()
+                ),
+                "Count a slack within `1e-9` of zero as zero.",
             ),
         },
         vary=_proofs_good_and_bad,

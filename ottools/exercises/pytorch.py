@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import torch
 
 from ottools.exercises.checker import Exercise
-from ottools.exercises.checker.cases import Case
+from ottools.exercises.checker.cases import Case, Formula, random_for
 
 
 def batched_plan(u: torch.Tensor, kernel: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
@@ -27,23 +26,25 @@ def descent_step(loss: "Callable", position: torch.Tensor, rate: float) -> torch
     return (here - rate * gradient).detach()
 
 
-def alone_and_in_batches(case: Case) -> list[Case]:
-    """The case as tensors, then as a batch of 4, then as a 2 × 4 grid of problems."""
-    arrays = {name: value for name, value in case.items() if isinstance(value, np.ndarray)}
+def _alone_and_in_batches(case: Case) -> list[Case]:
+    """The case as tensors, then in a batch as long as its rows, then in a 2 × 4 grid of problems."""
+    random = random_for(case)
     return [
-        case | {name: torch.tensor(np.multiply.outer(factors, value)) for name, value in arrays.items()}
-        for factors in (np.float64(1), np.arange(1.0, 5), np.arange(1.0, 9).reshape(2, 4))
+        case
+        | {
+            name: torch.tensor(case[name] * random.integers(1, 4, batch + case[name].shape))
+            for name in ("u", "kernel", "v", "cost_matrix")
+        }
+        for batch in [(), (case["m"],), (2, 4)]
     ]
 
 
-class _Bowl:
-    """A loss that can say what it is."""
-
-    def __call__(self, position: torch.Tensor) -> torch.Tensor:
-        return (position**4).sum()
-
-    def __repr__(self) -> str:
-        return "lambda position: (position**4).sum()"
+def _hills(case: Case) -> list[Case]:
+    hills = {"g": "lambda x: (x**4).sum()", "source_xy": "lambda x: (x[0] * x.sin()).mean()"}
+    return [
+        {"loss": Formula(loss), "position": torch.tensor(case[start]), "rate": case["reg"] / 10}
+        for start, loss in hills.items()
+    ]
 
 
 EXERCISES = [
@@ -60,8 +61,16 @@ EXERCISES = [
         mistakes={
             "rows only": (lambda u, k, v: u[..., None] * k, "The columns are not scaled yet."),
             "no kernel": (lambda u, k, v: u[..., None] * v[..., None, :], "The kernel is missing."),
+            "no axis for v": (
+                lambda u, k, v: u[..., None] * k * v,
+                "In a batch, v needs a new axis too, or its batch axis lines up with the rows.",
+            ),
+            "axes from the front": (
+                lambda u, k, v: u[:, None] * k * v,
+                "A batch comes in front of the other axes, so start each index with `...`.",
+            ),
         },
-        vary=alone_and_in_batches,
+        vary=_alone_and_in_batches,
     ),
     Exercise(
         batched_softmin,
@@ -84,7 +93,7 @@ EXERCISES = [
                 "The exponentials underflow. Use `torch.logsumexp`.",
             ),
         },
-        vary=lambda case: [*alone_and_in_batches(case), alone_and_in_batches(case | {"reg": 1e-4})[0]],
+        vary=lambda case: [*_alone_and_in_batches(case), _alone_and_in_batches(case | {"reg": 1e-4})[0]],
     ),
     Exercise(
         squared_distances,
@@ -127,6 +136,6 @@ EXERCISES = [
                 "That is the step. Return the new position.",
             ),
         },
-        vary=lambda case: [{"loss": _Bowl(), "position": torch.tensor(case["g"]), "rate": case["reg"] / 10}],
+        vary=_hills,
     ),
 ]

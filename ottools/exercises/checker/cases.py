@@ -8,17 +8,19 @@ Case = dict[str, Any]
 
 # Smallest first, so that the first failure is the easiest to read. Only a square matrix lets a transposed
 # answer run to the end, and only the others expose its shape.
-SHAPES = [(2, 3), (3, 2), (3, 3), (4, 5), (1, 3)]
+SHAPES = [(2, 3), (3, 2), (3, 3), (4, 5), (6, 4), (1, 3)]
+REGS = [0.5, 2.0, 0.7, 1.5, 0.9, 0.3]
+ITERATIONS = [2, 3, 1, 4, 7, 5]
 
 
 def small_problems() -> list[Case]:
     """For each shape, a value for every name that the lessons use. `plan` is feasible."""
     random = np.random.default_rng(7)
     problems = []
-    for k, (n, m) in enumerate(SHAPES):
-        plan = random.integers(1, 10, (n, m)).astype(float)
-        cost_matrix = 0.5 + 0.2 * random.permutation(n * m).reshape(n, m)  # no ties
-        reg = (0.5, 2.0, 0.7)[k % 3]
+    for k, ((n, m), reg, iterations) in enumerate(zip(SHAPES, REGS, ITERATIONS, strict=True)):
+        # Whole amounts first, and then quarters, which still add up without rounding.
+        plan = random.integers(1, 10, (n, m)) / (1 if k < 3 else 4)
+        cost_matrix = 0.5 + 0.05 * k + 0.2 * random.permutation(n * m).reshape(n, m)  # no ties
         problems.append(
             {
                 "plan": plan,
@@ -31,11 +33,30 @@ def small_problems() -> list[Case]:
                 "v": random.uniform(1.2, 4, m).round(1),
                 "f": random.uniform(-1, 2, n).round(1),
                 "g": random.uniform(-1, 2, m).round(1),
-                "source_xy": random.integers(-5, 6, (n, 2)).astype(float),
-                "target_xy": random.integers(-5, 6, (m, 2)).astype(float),
+                "source_xy": random.integers(-5, 6, (n, 2)) / (1 if k < 3 else 4),
+                "target_xy": random.integers(-5, 6, (m, 2)) / (1 if k < 3 else 4),
                 "n": n,
                 "m": m,
-                "iterations": 2 + k,
+                "iterations": iterations,
             }
         )
     return problems
+
+
+def random_for(problem: Case) -> np.random.Generator:
+    """A source of further values, which is the same in every check and differs between the problems."""
+    return np.random.default_rng([problem["n"], problem["m"]])
+
+
+class Formula:
+    """A function for a case to hold. It is listed as the `lambda` that it is."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.function = eval(compile(text, __file__, "eval"), {"np": np})  # so that it is not the learner's
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.function(*arguments, **named)
+
+    def __repr__(self) -> str:
+        return self.text

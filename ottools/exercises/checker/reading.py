@@ -1,0 +1,74 @@
+"""What can be told from a learner's code without running it."""
+
+import dis
+import inspect
+from collections.abc import Collection, Iterator
+from functools import partial
+from types import CodeType, FunctionType
+from typing import Any
+
+from ottools.exercises.checker.watch import is_learners
+
+
+def is_untouched(answer: Any) -> bool:
+    """Whether the answer is still `...`, or a function whose body is."""
+    function = _plain(answer)
+    if function is None:
+        return answer is ...
+    idle = ("RESUME", "NOP", "RETURN_VALUE")
+    return all(
+        step.opname in idle or (step.opname.endswith("_CONST") and step.argval in (None, ...))
+        for step in _instructions(function.__code__)
+    )
+
+
+def notebook_variables(answer: Any, familiar: Collection[str]) -> list[str]:
+    """The notebook's arrays and problems that the answer reads, and other data under a `familiar` name."""
+    return [
+        name
+        for name, value in outside_names(answer).items()
+        if not (value is None or callable(value) or inspect.ismodule(value))
+        and (name in familiar or getattr(value, "ndim", 0) or hasattr(value, "cost_matrix"))
+    ]
+
+
+def outside_names(answer: Any) -> dict[str, Any]:
+    """The global names that the answer and its helpers read, with their values, or None if they have none."""
+    found: dict[str, Any] = {}
+    waiting = [answer]
+    while waiting:
+        function = _plain(waiting.pop())
+        if function is None or not is_learners(function.__code__.co_filename):
+            continue
+        for step in _instructions(function.__code__):
+            if step.opname == "LOAD_GLOBAL" and step.argval not in found:
+                found[step.argval] = function.__globals__.get(step.argval)
+                waiting.append(found[step.argval])
+    return found
+
+
+def unused_arguments(answer: Any) -> list[str]:
+    function = _plain(answer)
+    if function is None or not is_learners(function.__code__.co_filename):
+        return []
+    code, read = function.__code__, set()
+    for step in _instructions(code):
+        if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
+            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    required = code.co_varnames[: code.co_argcount - len(function.__defaults__ or ())]
+    return [name for name in required if name not in read]
+
+
+def _plain(answer: Any) -> FunctionType | None:
+    """The function beneath any decorators and `partial`."""
+    if isinstance(answer, partial):
+        return _plain(answer.func)
+    function = inspect.unwrap(answer) if callable(answer) else None
+    return function if isinstance(function, FunctionType) else None
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _instructions(inner)
