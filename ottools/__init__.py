@@ -1,7 +1,8 @@
 """Helpers for the course on optimal transport and the Sinkhorn algorithm.
 
-Importing this package loads the solvers only. Ask for `ottools.plots`, `ottools.explorers`,
-`ottools.photos` and `ottools.nn` by name: they bring in matplotlib, ipywidgets and torch.
+Importing this package needs NumPy alone. SciPy is loaded when `exact` or a test of feasibility needs it, and
+`ottools.plots`, `ottools.explorers`, `ottools.photos` and `ottools.nn` when you ask for them: they bring in
+matplotlib, ipywidgets, Pillow and torch.
 """
 
 from importlib import import_module

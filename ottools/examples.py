@@ -1,10 +1,10 @@
 """The problems that the lessons keep coming back to. Each call returns fresh arrays."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from ottools.problem import Matrix, Problem, distances
 
@@ -60,7 +60,7 @@ def clouds(size: int = 300) -> tuple[Matrix, Matrix]:
 
 def horse(size: int = 300) -> Matrix:
     """Points spread evenly over the silhouette of a horse, about 2 units wide and centred on 0."""
-    inside = np.argwhere(~np.asarray(Image.open(DATA / "horse.png")))[:, ::-1] * [0.01, -0.01]
+    inside = np.argwhere(~_pixels("horse.png"))[:, ::-1] * [0.01, -0.01]
     chosen, gaps = [0], np.full(len(inside), np.inf)
     while len(chosen) < size:  # each new point goes into the widest gap
         gaps = np.minimum(gaps, ((inside - inside[chosen[-1]]) ** 2).sum(axis=1))
@@ -72,4 +72,10 @@ def photo(name: str) -> NDArray[np.float64]:
     """The photograph "coffee", "chelsea" or "rocket": 300 × 450 pixels of red, green and blue from 0 to 1."""
     if name not in PHOTOS:
         raise ValueError(f"There is no photograph called {name!r}. Choose from {', '.join(PHOTOS)}.")
-    return np.asarray(Image.open(DATA / f"{name}.jpg")) / 255
+    return _pixels(f"{name}.jpg") / 255
+
+
+def _pixels(name: str) -> NDArray[Any]:
+    from PIL import Image
+
+    return np.asarray(Image.open(DATA / name))

@@ -1,17 +1,41 @@
 """The algorithms as the lessons teach them. For real work, use `ottools.sinkhorn`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ottools.problem import Matrix, Problem, Vector, check_settings, marginal_error, plan_cost
+from ottools.checks import Array, Matrix, check_settings
+from ottools.problem import check_problem, marginal_error, plan_cost
 from ottools.results import ConvergenceError, SinkhornResult, objective
 from ottools.solvers.reduction import reduce
 
 __all__ = ["half_steps", "marginal_error", "sinkhorn_knopp"]
 
-INSTEAD = "Use ottools.sinkhorn(), which works with logarithms, or a larger reg."
+INSTEAD = "Use ottools.sinkhorn(), which absorbs the prices into its kernel, or a larger reg."
+
+
+def repair(kernel: Array, v: Array, wanted: Array) -> Array:
+    """The u that makes the rows add up to `wanted`. A place with no weight gets 0, not 0/0."""
+    return wanted / ((v[..., None, :] @ kernel.mT)[..., 0, :] + (wanted == 0))
+
+
+def repair_in_logs(log_kernel: Array, log_v: Array, log_wanted: Array) -> Array:
+    """The same on logarithms, as in lesson 08."""
+    log_u = log_wanted - np.logaddexp.reduce(log_kernel + log_v[..., None, :], axis=-1)
+    return np.where(log_wanted > -np.inf, log_u, -np.inf)
+
+
+def scalings(
+    kernel: Array, source: Array, target: Array, v: Array, repair: Callable[..., Array] = repair
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Sinkhorn's loop without end, on arrays or tensors. Each iteration gives u, the old v and the new."""
+    while True:
+        with np.errstate(all="ignore"):
+            u = repair(kernel, v, source)
+            old, v = v, repair(kernel.mT, u, target)
+        yield u, old, v
 
 
 def half_steps(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike, reg: float) -> Iterator[Matrix]:
@@ -19,15 +43,12 @@ def half_steps(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike, reg
 
     Nothing is guarded, so that a lesson can watch it fail: at small `reg` the plans turn to NaN.
     """
-    cost_matrix, source, target = Problem(cost_matrix, source, target).arrays
-    reg, _, _ = check_settings(reg)
+    problem, reg = check_problem(cost_matrix, source, target), check_settings(reg).reg
     with np.errstate(all="ignore"):
-        plan = np.exp(-cost_matrix / reg)
-    while True:
-        for axis, weights in ((1, source[:, None]), (0, target[None, :])):
-            yield plan.copy()
-            with np.errstate(all="ignore"):
-                plan = plan * _repair(weights, plan.sum(axis=axis, keepdims=True))
+        kernel = np.exp(-problem.cost_matrix / reg)
+    yield kernel.copy()
+    for u, *before_and_after in scalings(kernel, problem.source, problem.target, np.ones(kernel.shape[1])):
+        yield from (_plan(u, kernel, v) for v in before_and_after)
 
 
 def sinkhorn_knopp(
@@ -48,20 +69,17 @@ def sinkhorn_knopp(
     26.89
     """
     reg, tol, max_iter = check_settings(reg, tol, max_iter)
-    problem = Problem(cost_matrix, source, target)
+    problem = check_problem(cost_matrix, source, target)
     reduce(problem, harmless_spread=np.inf)  # refuses a problem with no feasible plan
-    cost_matrix, source, target = problem.arrays
-    kernel = _kernel(cost_matrix, reg)
+    costs, supply, demand = problem.cost_matrix, problem.source, problem.target
+    kernel = _kernel(costs, reg)
 
-    v = np.ones(len(target))
     with np.errstate(all="ignore"):
-        for _ in range(max_iter):
-            u = _repair(source, kernel @ v)
-            v = _repair(target, kernel.T @ u)
-            plan = u[:, None] * kernel * v
-            error = marginal_error(plan, source, target)
+        for u, _, v in islice(scalings(kernel, supply, demand, np.ones(len(demand))), max_iter):
+            plan = _plan(u, kernel, v)
+            error = marginal_error(plan, supply, demand)
             if error <= tol:
-                return plan, plan_cost(cost_matrix, plan)
+                return plan, plan_cost(costs, plan)
             if not np.isfinite(error):
                 raise ValueError(f"At reg = {reg:g} the scalings u and v overflow float64. {INSTEAD}")
         f, g = reg * np.log(u), reg * np.log(v)
@@ -69,13 +87,13 @@ def sinkhorn_knopp(
     raise ConvergenceError(
         f"After {max_iter:,} iterations the marginal error is {error:.2g}, above tol = {tol:g}. "
         "Plain Sinkhorn crawls at small reg: use ottools.sinkhorn(), or raise max_iter.",
-        SinkhornResult(plan, plan_cost(cost_matrix, plan), f, g, value, max_iter, error),
+        SinkhornResult(plan, plan_cost(costs, plan), f, g, value, max_iter, error),
     )
 
 
-def _repair(wanted: Vector, actual: Vector) -> Vector:
-    """The factors that turn `actual` into `wanted`. A place with no weight gets 0, not 0/0."""
-    return np.where(wanted > 0, wanted / actual, 0.0)
+def _plan(u: Array, kernel: Matrix, v: Array) -> Matrix:
+    with np.errstate(all="ignore"):
+        return u[:, None] * kernel * v
 
 
 def _kernel(cost_matrix: Matrix, reg: float) -> Matrix:

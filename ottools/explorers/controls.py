@@ -8,7 +8,7 @@ import numpy as np
 
 from ottools.plots.panels import MAX_PLACES, check_drawable
 from ottools.plots.style import DEMAND, SUPPLY
-from ottools.problem import Problem
+from ottools.problem import Problem, check_problem
 from ottools.solvers.reduction import reduce
 
 BY_HAND = 6  # places on each side, for explorers with a slider for each place or route
@@ -57,7 +57,7 @@ def power_of_ten(size: float) -> float:
 
 def cost_unit(problem: Problem) -> float:
     """A round number as large as the cost differences that matter. It sets the range of λ."""
-    return power_of_ten(reduce(problem).spread)
+    return power_of_ten(float(reduce(check_problem(*problem.arrays)).spread))
 
 
 def places(problem: Problem, symbols: str) -> list[tuple[str, str, str]]:
@@ -73,5 +73,5 @@ def places(problem: Problem, symbols: str) -> list[tuple[str, str, str]]:
 def accept(problem: Problem, limit: int = MAX_PLACES) -> Problem:
     """The problem, once we know that it can be drawn and has a feasible plan."""
     check_drawable(problem, limit)
-    reduce(problem)
+    reduce(check_problem(*problem.arrays))
     return problem

@@ -1,5 +1,6 @@
 """Explorers for lessons 06 to 08: Sinkhorn's steps, when to stop them, and where they break."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,25 +12,19 @@ from ottools.explorers.base import Explorer
 from ottools.explorers.controls import accept, choice, cost_unit, counter, round_numbers
 from ottools.plots.panels import Map, Table, dot
 from ottools.plots.style import ALARM, COST_SHADES, CURVES, MUTED, PLAN, use_log_scale, write
-from ottools.problem import Problem
+from ottools.problem import Problem, marginal_error
+from ottools.textbook import repair_in_logs, scalings
 
 
 def _half_steps(problem: Problem, regs: list[float], count: int) -> NDArray[np.float64]:
     """The plans of `textbook.half_steps`, indexed by λ and half-step. Logarithms suit any costs."""
     with np.errstate(all="ignore"):
-        log_plans = np.empty((len(regs), count + 1, *problem.cost_matrix.shape))
-        log_plans[:, 0] = -problem.cost_matrix / np.reshape(regs, (-1, 1, 1))
-        sides = (2, np.log(problem.source)[:, None]), (1, np.log(problem.target))
-        for k in range(count):
-            axis, goal = sides[k % 2]
-            repair = goal - np.logaddexp.reduce(log_plans[:, k], axis=axis, keepdims=True)
-            log_plans[:, k + 1] = log_plans[:, k] + np.where(goal > -np.inf, repair, -np.inf)
-        return np.exp(log_plans.clip(max=600))
-
-
-def _marginal_errors(plans: NDArray[np.float64], problem: Problem) -> NDArray[np.float64]:
-    rows, columns = plans.sum(axis=-1) - problem.source, plans.sum(axis=-2) - problem.target
-    return (np.abs(rows).sum(axis=-1) + np.abs(columns).sum(axis=-1)) / problem.mass
+        log_kernels = -problem.cost_matrix / np.reshape(regs, (-1, 1, 1))
+        goals, start = (np.log(problem.source), np.log(problem.target)), np.zeros_like(log_kernels[:, 0])
+    plans = [log_kernels]
+    for log_u, *log_vs in islice(scalings(log_kernels, *goals, start, repair_in_logs), count // 2):
+        plans += [log_kernels + log_u[..., None] + log_v[:, None] for log_v in log_vs]
+    return np.exp(np.stack(plans, axis=1).clip(max=600))
 
 
 class HalfSteps(Explorer):
@@ -55,7 +50,7 @@ class HalfSteps(Explorer):
     def draw(self, values: dict[str, Any]) -> str:
         step = values["step"]
         plans = self.plans[values["reg"]]
-        errors = _marginal_errors(plans, self.problem).clip(1e-300)
+        errors = marginal_error(plans, self.problem.source, self.problem.target).clip(1e-300)
         self.map.show(plans[step])
         self.table.show(plans[step])
         self.curve.plot(errors, color="#CCCCCC")
@@ -79,7 +74,7 @@ class StoppingRules(Explorer):
         self.measures = {
             reg: (
                 np.abs(np.diff(plans, axis=0)).max(axis=(1, 2)) / problem.mass,
-                _marginal_errors(plans[1:], problem),
+                marginal_error(plans[1:], problem.source, problem.target),
             )
             for reg, plans in self.plans.items()
         }
@@ -156,10 +151,8 @@ class DyingKernel(Explorer):
 
     def _first_failure(self, kernel: NDArray[Any]) -> int | None:
         source, target = self.problem.source.astype(kernel.dtype), self.problem.target.astype(kernel.dtype)
-        v = np.ones_like(target)
-        for iteration in range(1, self.ITERATIONS + 1):
-            u = source / (kernel @ v)
-            v = target / (u @ kernel)
+        steps = islice(scalings(kernel, source, target, np.ones_like(target)), self.ITERATIONS)
+        for iteration, (u, _, v) in enumerate(steps, 1):
             if not (np.isfinite(u).all() and np.isfinite(v).all()):
                 return iteration
         return None

@@ -1,7 +1,8 @@
 """Sinkhorn as PyTorch modules, with gradients by implicit differentiation.
 
 They keep the dtype and device of their input, and compute in float64. A batch may hold 100,000,000 routes in
-all. Their errors are those of `ottools.sinkhorn`, and asking for a second derivative raises one too.
+all. Their errors are those of `ottools.sinkhorn`. Asking for a second derivative raises one too, and so does
+a result that is too large for its dtype.
 """
 
 try:

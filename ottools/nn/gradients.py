@@ -5,8 +5,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ottools.nn.batch import solve
-from ottools.problem import Settings
+from ottools.checks import Settings, check_values
+from ottools.problem import squared_distances
+from ottools.solvers import entropic
+from ottools.solvers.dual import solve_curvature
+
+NO_MASS = 1e-200  # less than this cannot be divided by safely
 
 
 class Transport(torch.autograd.Function):
@@ -14,7 +18,7 @@ class Transport(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
-        plan, f, g = solve(costs, source, target, settings)
+        plan, f, g = _solve(costs, source, target, settings)
         ctx.save_for_backward(costs, plan, f, g)
         ctx.reg = settings.reg
         return plan, (costs * plan).nansum((-2, -1))  # an unused forbidden route gives inf × 0
@@ -22,39 +26,54 @@ class Transport(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *upstream: Any) -> Any:
         _refuse_second_derivative()
-        costs, plan, f, g = ctx.saved_tensors
-        return *_implicit(costs.double(), plan, f, g, ctx.reg, *upstream), None
+        (costs, plan, f, g), (by_plan, by_cost) = ctx.saved_tensors, upstream
+        if not by_plan.sum().isfinite():
+            # A loss such as P log P has no finite slope at 0. A route that carries nothing cannot respond.
+            by_plan = torch.where(by_plan.isfinite() | (plan.to(costs.dtype) > 0), by_plan, 0)
+        return *_implicit(costs.double(), plan, f, g, ctx.reg, by_plan, by_cost), None
 
 
 class KLForm(torch.autograd.Function):
-    """⟨C, P⟩ + λ Σ P log(P / (r c)), with both weights scaled to a total of 1. The costs are float64."""
+    """⟨C, P⟩ + λ Σ P log(P / (r c)) between float64 clouds, with both weights scaled to a total of 1."""
 
     @staticmethod
-    def forward(
-        ctx: Any, costs: Tensor, source: Tensor, target: Tensor, is_symmetric: Tensor, settings: Settings
-    ) -> Any:
-        plan, f, g = solve(costs, source, target, settings)
+    def forward(ctx: Any, x: Tensor, y: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
+        costs = squared_distances(x, y)
+        plan, _, g = _solve(costs, source, target, settings)
         reg, r, c = settings.reg, source.double(), target.double()
         ctx.totals = r.sum(-1, keepdim=True), c.sum(-1, keepdim=True)
         plan, r, c = plan / ctx.totals[0][..., None], r / ctx.totals[0], c / ctx.totals[1]
         # Net prices, f − λ log r and g − λ log c, are softmins. They are finite where a weight is 0.
         net_f = _softmin(costs - g[..., None, :], reg)
         net_g = _softmin(costs.mT - (net_f + reg * r.log())[..., None, :], reg)
-        if is_symmetric.any():
+        if x.shape == y.shape and (is_same := (x == y).all(-1).all(-1) & (source == target).all(-1)).any():
             # The answer is symmetric too. At small λ the marginals are too blunt to enforce that.
-            plan = torch.where(is_symmetric[..., None, None], (plan + plan.mT) / 2, plan)
+            plan = torch.where(is_same[..., None, None], (plan + plan.mT) / 2, plan)
             net_f, net_g = (
-                torch.where(is_symmetric[..., None], (net_f + net_g) / 2, net) for net in (net_f, net_g)
+                torch.where(is_same[..., None], (net_f + net_g) / 2, net) for net in (net_f, net_g)
             )
         income_f, income_g = (r * net_f).sum(-1, keepdim=True), (c * net_g).sum(-1, keepdim=True)
-        ctx.save_for_backward(plan, net_f - income_f, net_g - income_g)
+        ctx.save_for_backward(x, y, plan, net_f - income_f, net_g - income_g)
         return (income_f + income_g)[..., 0]
 
     @staticmethod
     def backward(ctx: Any, *upstream: Any) -> Any:
         _refuse_second_derivative()
-        (plan, net_f, net_g), pull = ctx.saved_tensors, upstream[0][..., None]
-        return pull[..., None] * plan, pull * net_f / ctx.totals[0], pull * net_g / ctx.totals[1], None, None
+        (x, y, plan, net_f, net_g), pull = ctx.saved_tensors, upstream[0][..., None]
+        by_x, by_y = (
+            2 * pull[..., None] * (loads.sum(-1, keepdim=True) * own - loads @ other)
+            for loads, own, other in ((plan, x, y), (plan.mT, y, x))
+        )
+        return by_x, by_y, pull * net_f / ctx.totals[0], pull * net_g / ctx.totals[1], None
+
+
+def _solve(
+    costs: Tensor, source: Tensor, target: Tensor, settings: Settings
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The plans and the prices f and g, in float64. The three inputs have the same batch axes."""
+    if costs.shape[:-2].numel() == 0:
+        return costs.double(), source.double(), target.double()
+    return entropic.solve(check_values(torch, costs.detach(), source.detach(), target.detach()), settings)[:3]
 
 
 def _refuse_second_derivative() -> None:
@@ -90,7 +109,7 @@ def _shares(costs: Tensor, plan: Tensor, f: Tensor, g: Tensor, reg: float) -> tu
     """How each row would split its mass, even if it has none, and the softmin of its costs less g."""
     sent = plan.sum(-1)
     shares, price = plan / sent[..., None], f - reg * sent.log()
-    empty = sent < 1e-200
+    empty = sent < NO_MASS
     net_costs = costs[empty] - g[..., None, :].expand_as(costs)[empty]
     shares[empty] = torch.softmax(net_costs / -reg, -1).nan_to_num()
     price[empty] = _softmin(net_costs, reg).nan_to_num(posinf=0)
@@ -103,11 +122,10 @@ def _best_fit(plan: Tensor, row_shares: Tensor, column_shares: Tensor, pull: Ten
         b, a = _best_fit(plan.mT, column_shares, row_shares, pull.mT)
         return a, b
     row_means = torch.linalg.vecdot(row_shares, pull)[..., None]
-    received = plan.sum(-2)
-    matrix = (plan.mT @ row_shares).neg_()
-    diagonal = matrix.diagonal(dim1=-2, dim2=-1).zero_()
-    # The matrix is singular, since a + t and b − t fit equally well. The small ridge picks one t.
-    diagonal += 1e-13 * received + (received < 1e-200) - matrix.sum(-1)
-    b = torch.linalg.solve(matrix, (pull - row_means).mul_(plan).sum(-2)[..., None])
+    root = row_shares * plan.sum(-1, keepdim=True).sqrt()
+    received = plan.sum(-2, keepdim=True).clamp(min=NO_MASS)
+    slopes = (pull - row_means).mul_(plan).sum(-2, keepdim=True)
+    # The curvature is singular, since a + t and b − t fit equally well. The slight damping picks one t.
+    b = solve_curvature(torch, root, received, 1e-13, slopes).mT
     a = row_means - row_shares @ b
     return a[..., 0], torch.linalg.vecdot(column_shares, pull.mT) - (column_shares @ a)[..., 0]

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ottools import tables
+from ottools.checks import Settings, check_settings, check_shape, check_size, numbers
 from ottools.nn.gradients import KLForm, Transport
-from ottools.problem import Settings, check_settings, check_shape, numbers
 from ottools.solvers.entropic import MAX_ROUTES, TOO_LARGE
 
 
@@ -40,6 +41,7 @@ class SinkhornDistance(_Solver):
     """
 
     def forward(self, cost_matrix: Any, source: Any, target: Any) -> tuple[Tensor, Tensor]:
+        source, target = tables.aligned(cost_matrix, source, target)
         costs = _tensor(cost_matrix, "cost_matrix", "n", "m")
         weights = _tensor(source, "source", "n"), _tensor(target, "target", "m")
         check_shape(costs.shape[-2:], weights[0].shape[-1], weights[1].shape[-1])
@@ -48,7 +50,7 @@ class SinkhornDistance(_Solver):
         costs = costs.to(_workplace(device)).to(dtype)
         source, target = (w.to(costs.device).expand(*batch, -1) for w in weights)
         plan, cost = Transport.apply(costs.expand(*batch, -1, -1), source, target, self._settings(dtype))
-        return plan.to(dtype).to(device), cost.to(dtype).to(device)
+        return _as(plan, dtype, "The plan").to(device), _as(cost, dtype, "The cost").to(device)
 
 
 class SinkhornDivergence(_Solver):
@@ -64,6 +66,9 @@ class SinkhornDivergence(_Solver):
     """
 
     def forward(self, x: Any, y: Any, source: Any = None, target: Any = None) -> Tensor:
+        source = tables.weights_in_order(source, "source", tables.labels(x), "the rows of x")
+        target = tables.weights_in_order(target, "target", tables.labels(y), "the rows of y")
+        y = tables.same_coordinates(y, "y", x)
         x, y = _tensor(x, "x", "n", "d"), _tensor(y, "y", "m", "d")
         if x.shape[-1] != y.shape[-1]:
             raise ValueError(f"A point of x has {x.shape[-1]} coordinates, but one of y has {y.shape[-1]}.")
@@ -82,11 +87,19 @@ class SinkhornDivergence(_Solver):
         (x, centre_x), (y, centre_y) = _centre(x, source), _centre(y, target)
         one, other, settings = (x, source), (y, target), self._settings(dtype)
         between = _transport(*one, *other, batch, settings)
-        within = _transport(*one, *one, x.shape[:-2], settings) + _transport(
-            *other, *other, y.shape[:-2], settings
-        )
+        within = sum(_transport(*cloud, *cloud, cloud[0].shape[:-2], settings) for cloud in (one, other))
         per_unit = between - within / 2 + ((centre_x - centre_y) ** 2).sum((-2, -1))
-        return (source.double().sum(-1) * per_unit).to(dtype).to(device)
+        return _as(source.double().sum(-1) * per_unit, dtype, "The divergence").to(device)
+
+
+def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
+    """A float64 result in the type of the input, which must not turn it into inf."""
+    if result.numel() and (size := float(result.detach().abs().max())) > torch.finfo(dtype).max:
+        raise ValueError(
+            f"{name} reaches {size:.6g}, which is too large for {dtype}. "
+            "Convert the input with .float() or .double(), or measure it in a larger unit."
+        )
+    return result.to(dtype)
 
 
 def _tensor(values: Any, name: str, *axes: str) -> Tensor:
@@ -119,9 +132,7 @@ def _batch_shape(routes: tuple[int, ...], **shapes: torch.Size) -> tuple[int, ..
     except ValueError:
         listing = ", ".join(f"{tuple(shape)} for {name}" for name, shape in shapes.items())
         raise ValueError(f"The batch axes do not broadcast: they are {listing}.") from None
-    if np.prod(batch + tuple(routes), dtype=float) > MAX_ROUTES:
-        size = " × ".join(f"{length:,}" for length in (*batch, *routes))
-        raise ValueError(f"{size} is more than the limit of {MAX_ROUTES:,} routes. {TOO_LARGE}")
+    check_size((*batch, *routes), MAX_ROUTES, TOO_LARGE)
     return batch
 
 
@@ -157,8 +168,5 @@ def _centre(points: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
 def _transport(
     x: Tensor, source: Tensor, y: Tensor, target: Tensor, batch: Any, settings: Settings
 ) -> Tensor:
-    costs = (x**2).sum(-1)[..., :, None] + (y**2).sum(-1)[..., None, :] - 2 * x @ y.mT
-    is_symmetric = costs.new_zeros(batch, dtype=torch.bool)
-    if x.shape[-2] == y.shape[-2]:
-        is_symmetric |= (x == y).all(-1).all(-1) & (source == target).all(-1)
-    return KLForm.apply(costs, source.expand(*batch, -1), target.expand(*batch, -1), is_symmetric, settings)
+    clouds = x.expand(*batch, -1, -1), y.expand(*batch, -1, -1)
+    return KLForm.apply(*clouds, source.expand(*batch, -1), target.expand(*batch, -1), settings)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from ottools import tables
 from ottools.plots.panels import Map, Table, check_drawable, finite_size
 from ottools.plots.style import COST_SHADES, CURVES, Picture, new_figure, settle, styled, use_log_scale
 from ottools.problem import Matrix, Problem, plan_cost
@@ -83,6 +84,11 @@ def curves(
 
 def _matrix_for(values: ArrayLike, problem: Problem) -> Matrix:
     check_drawable(problem)
+    for axis, names in enumerate((problem.source_names, problem.target_names)):
+        if tables.are_names(tables.labels(values, axis)) or set(tables.labels(values, axis) or ()) == set(
+            names
+        ):
+            values = tables.in_order(values, "the plan", names, "the problem's names", axis)
     matrix = np.asarray(values, dtype=float)
     if matrix.shape != problem.cost_matrix.shape:
         raise ValueError(f"The plan has shape {matrix.shape}, but the problem {problem.cost_matrix.shape}.")

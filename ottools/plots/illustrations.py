@@ -5,14 +5,14 @@ from scipy.special import xlogy
 
 from ottools import examples
 from ottools.plots.style import DEMAND, INK, MUTED, PLAN, SUPPLY, Picture, new_figure, styled
-from ottools.problem import Matrix, distances
+from ottools.problem import Matrix, squared_distances
 from ottools.solvers.entropic import sinkhorn
 
 
 def cloud_destinations(starts: Matrix, ends: Matrix) -> Matrix:
     """Where a sharp entropic plan between two equal clouds sends most of each point."""
     ones = np.ones(len(starts))
-    plan = sinkhorn(distances(starts, ends) ** 2, ones, ones, reg=2e-4, tol=1e-3).plan
+    plan = sinkhorn(squared_distances(starts, ends), ones, ones, reg=2e-4, tol=1e-3).plan
     return ends[plan.argmax(axis=1)]
 
 

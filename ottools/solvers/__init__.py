@@ -1,1 +1,14 @@
-"""The solvers behind `ottools.sinkhorn`, `ottools.exact` and `ottools.nn`."""
+"""The solvers behind `ottools.sinkhorn`, `ottools.exact` and `ottools.nn`. Lesson 14 explains them.
+
+To read them, start with `entropic`, which takes a problem through the rest:
+
+    reduction, feasibility   take out what cannot change the plan, and refuse what has none
+    stages                   lowers λ in stages that look ahead
+    ascent                   climbs within a stage, by Anderson's steps and then Newton's
+    dual                     the hill that is climbed: its height, its slopes and its curvature
+    geometry                 the kernel, with the prices absorbed
+
+They take NumPy arrays or tensors alike: `xp` is numpy or torch. Leading axes hold a batch of problems, which
+take their steps together. From `stages` down, whatever belongs to the sources is a column, (..., n, 1), and
+whatever belongs to the targets is a row, (..., 1, m).
+"""

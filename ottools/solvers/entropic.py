@@ -1,19 +1,22 @@
-"""The default solver: checks on the way in, and the user's units on the way out."""
+"""The default solver, and the one way from checked input to a converged plan for arrays and tensors."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ottools.problem import Matrix, Problem, Settings, Vector, check_settings, check_size, plan_cost
+from ottools.checks import Checked, Settings, check_settings, first, in_numpy, refusal
+from ottools.problem import check_problem, plan_cost
 from ottools.results import ConvergenceError, SinkhornResult, objective
-from ottools.solvers import ascent
 from ottools.solvers.reduction import Reduced, reduce
+from ottools.solvers.stages import Solution, ascend
 
 MAX_ROUTES = 100_000_000
 TOO_LARGE = "Cluster or sample the points, or use GeomLoss or OTT-JAX."
 
 # float64 keeps 16 digits of a cost, and the plan depends on cost / λ. This leaves it four.
 FINEST_REG = 1e-12
-HARMLESS = 1e4  # costs up to this many λ need no reduction
+HARMLESS = 1e4  # costs up to this many λ lose no digits that matter
 
 
 def sinkhorn(
@@ -31,52 +34,59 @@ def sinkhorn(
     running out of iterations raises `ConvergenceError`. The limits are 100,000,000 routes, and a λ of 1e-12
     times the differences between the costs.
 
+    If `cost_matrix` is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
+    label, and the plan is in the table's order. Where the labels differ and one side's are only pandas'
+    default 0, 1, 2, ..., the entries are paired by position.
+
     >>> sinkhorn([[0, 1], [1, 0]], [50, 50], [50, 50], reg=1).plan.round(2)
     array([[36.55, 13.45],
            [13.45, 36.55]])
     """
     settings = check_settings(reg, tol, max_iter)
-    check_size(source, target, MAX_ROUTES, TOO_LARGE)
-    problem = Problem(cost_matrix, source, target)
-    reduced = reduce_for(problem, settings.reg)
+    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, TOO_LARGE)
+    return _result(problem, solve(problem, settings))
 
-    supply, demand = problem.mass * reduced.source, problem.mass * reduced.target
-    found = ascend(reduced.cost_matrix, supply, demand, reduced.spread, settings)
-    plan, f, g = reduced.restore(found.plan, found.f[:, 0], found.g[0])
-    value = objective(f[reduced.rows], g[reduced.columns], found.sent[:, 0], found.received[0])
-    cost = plan_cost(problem.cost_matrix, plan)
-    return converged(
-        SinkhornResult(plan, cost, f, g, value, found.iterations, found.error.item()), settings.tol
+
+def solve(problem: Checked, settings: Settings) -> Solution:
+    """Reduce, ascend and restore. The vectors are flat again, and a plan that has not converged is raised."""
+    reduced = reduce(problem, harmless_spread=HARMLESS * settings.reg)
+    _check_resolution(reduced, settings.reg)
+    xp, costs, mass = problem.xp, reduced.cost_matrix, problem.source.sum(axis=-1, keepdims=True)
+    source, target = (xp.asarray(mass * w, device=costs.device) for w in (reduced.source, reduced.target))
+    found = ascend(
+        xp, costs, source[..., :, None], target[..., None, :], float(reduced.spread.max()), settings
     )
 
-
-def ascend(
-    costs: Matrix, source: Vector, target: Vector, spread: float, settings: Settings
-) -> ascent.Solution:
-    """`ascent.solve` on NumPy arrays."""
-    with np.errstate(under="ignore", over="ignore", divide="ignore"):  # on routes that carry nothing
-        np.setbufsize(512)  # until the block ends; NumPy then broadcasts along long rows without a copy
-        return ascent.solve(np, costs, source[:, None], target[None, :], spread, settings)
-
-
-def reduce_for(problem: Problem, reg: float) -> Reduced:
-    """The reduced problem, once we know that float64 can solve it at this λ."""
-    reduced = reduce(problem, harmless_spread=HARMLESS * reg)
-    spread = max(reduced.spread, reduced.column_minima.max())
-    if reg < FINEST_REG * spread:
-        raise ValueError(
-            f"reg = {reg:g} is too small for float64 to resolve against costs that differ by {spread:g} on "
-            f"routes that the plan needs. Use reg > {FINEST_REG * spread:.3g}, or ottools.exact()."
-        )
-    return reduced
-
-
-def converged(result: SinkhornResult, tol: float) -> SinkhornResult:
-    """The result, or a `ConvergenceError` that carries it."""
-    if not result.marginal_error <= tol:
+    plan, f, g = reduced.restore(found.plan, found.f[..., 0], found.g[..., 0, :])
+    sent, received = reduced.everywhere(found.sent[..., 0], found.received[..., 0, :], 0.0)
+    solution = Solution(plan, f, g, sent, received, found.error[..., 0, 0], found.iterations)
+    if not solution.error.max() <= settings.tol:
+        errors = in_numpy(solution.error)
+        last = _result(problem, solution, np.unravel_index(errors.argmax(), errors.shape))
         raise ConvergenceError(
-            f"After {result.iterations:,} iterations the marginal error is {result.marginal_error:.2g}, "
-            f"above tol = {tol:g}. Raise max_iter or tol. The last result is in this error's .result.",
-            result,
+            f"After {last.iterations:,} iterations the marginal error is {last.marginal_error:.2g}, above "
+            f"tol = {settings.tol:g}. Raise max_iter or tol. The last result is in this error's .result.",
+            last,
         )
-    return result
+    return solution
+
+
+def _check_resolution(reduced: Reduced, reg: float) -> None:
+    spread = np.maximum(reduced.spread, in_numpy(reduced.column_minima).max(axis=-1))
+    if (is_too_fine := reg < FINEST_REG * spread).any():
+        item = first(is_too_fine)
+        raise refusal(
+            item,
+            f"reg = {reg:g} is too small for float64 to resolve against costs that differ by "
+            f"{spread[item]:g} on routes that the plan needs. "
+            f"Use reg > {FINEST_REG * spread[item]:.3g}, or ottools.exact().",
+        )
+
+
+def _result(problem: Checked, solution: Solution, item: tuple[Any, ...] = ()) -> SinkhornResult:
+    """The result for one problem of a batch, or for the only one."""
+    plan, f, g, sent, received, error = (in_numpy(part[item]) for part in solution[:-1])
+    cost = plan_cost(in_numpy(problem.cost_matrix[item]), plan)
+    return SinkhornResult(
+        plan, cost, f, g, objective(f, g, sent, received), solution.iterations, float(error)
+    )

@@ -2,14 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import linprog
-from scipy.sparse import csr_array
 
-from ottools.problem import Matrix, Problem, Settings, Vector, check_size, plan_cost
+from ottools.checks import Mask, Matrix, Settings, Vector
+from ottools.problem import check_problem, plan_cost
 from ottools.results import ExactResult
-from ottools.solvers.entropic import ascend
-from ottools.solvers.feasibility import Mask
 from ottools.solvers.reduction import WALL, Reduced, reduce
+from ottools.solvers.stages import ascend
 
 MAX_ROUTES = 1_000_000
 ALL_AT_ONCE = 5_000  # routes that HiGHS solves faster together than a few at a time
@@ -23,16 +21,16 @@ def exact(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike) -> Exact
     """Minimise ⟨C, P⟩ over plans P ≥ 0 with row sums `source` and column sums `target`.
 
     `cost_matrix` is n × m, with `inf` for a forbidden route. If plans tie, you get one of them.
-    The limit is 1,000,000 routes.
+    Labels are paired as in `sinkhorn`. The limit is 1,000,000 routes.
 
     >>> exact([[1, 2], [2, 10]], [1, 1], [1, 1]).plan
     array([[0., 1.],
            [1., 0.]])
     """
-    check_size(source, target, MAX_ROUTES, "Use ottools.sinkhorn(), or a network simplex such as POT's emd.")
-    problem = Problem(cost_matrix, source, target)
+    remedy = "Use ottools.sinkhorn(), or a network simplex such as POT's emd."
+    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, remedy)
     reduced = reduce(problem)
-    plan, f, g = reduced.restore(*_solve(reduced, problem.mass))
+    plan, f, g = reduced.restore(*_solve(reduced, float(problem.source.sum())))
     _price_empty_places(problem.cost_matrix, f, g)
     return ExactResult(plan, plan_cost(problem.cost_matrix, plan), f, g)
 
@@ -41,7 +39,7 @@ def _solve(reduced: Reduced, mass: float) -> tuple[Matrix, Vector, Vector]:
     n, m = reduced.cost_matrix.shape
     # Routes up to `spread` can carry everything, so no detour over them costs as much as this cap. Dearer
     # routes stay unused at the capped cost too, and numbers like 1e30 never reach HiGHS.
-    spread = reduced.spread or reduced.cost_matrix.min(where=reduced.cost_matrix > 0, initial=1)
+    spread = float(reduced.spread) or reduced.cost_matrix.min(where=reduced.cost_matrix > 0, initial=1)
     cost_unit, mass_unit = _power_of_two(spread) / SCALE, _power_of_two(mass) / SCALE
     costs = np.minimum(reduced.cost_matrix, 2 * (n + m) * SCALE * cost_unit) / cost_unit
     plan, f, g = _few_routes_at_a_time(
@@ -68,7 +66,8 @@ def _few_routes_at_a_time(costs: Matrix, source: Vector, target: Vector) -> tupl
     is_down = np.argsort(np.r_[source.cumsum()[:-1], target.cumsum()[:-1]], kind="stable") < n - 1
     chosen[np.r_[0, is_down.cumsum()], np.r_[0, (~is_down).cumsum()]] = True
     # Sinkhorn's prices, however rough, tell which other routes to try first.
-    rough = ascend(costs, source, target, SCALE, Settings(reg=1e-4 * SCALE, tol=1e-2, max_iter=250))
+    roughly = Settings(reg=1e-4 * SCALE, tol=1e-2, max_iter=250)
+    rough = ascend(np, costs, source[:, None], target[None, :], SCALE, roughly)
     slack, enough = costs - rough.f - rough.g, np.inf
     while True:
         for axis in (0, 1):
@@ -83,6 +82,9 @@ def _few_routes_at_a_time(costs: Matrix, source: Vector, target: Vector) -> tupl
 
 
 def _highs(costs: Matrix, chosen: Mask, source: Vector, target: Vector) -> tuple[Matrix, Vector, Vector]:
+    from scipy.optimize import linprog
+    from scipy.sparse import csr_array
+
     (n, m), (rows, columns) = costs.shape, np.nonzero(chosen)
     routes = np.arange(len(rows))
     sums = csr_array(

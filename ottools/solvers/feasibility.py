@@ -3,13 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from ottools.problem import Vector
-
-Mask = NDArray[np.bool_]
+from ottools.checks import Mask, Vector
 
 NOTHING = 1e-13  # a share of the mass that adding up float64 weights can lose
 SAMPLE = 8  # routes for each source and target that the first flow may use
@@ -26,9 +21,16 @@ class Shipment(NamedTuple):
 def ship_what_fits(is_open: Mask, source: Vector, target: Vector, rounding: float) -> Shipment:
     """Whether a plan on the open routes exists, for weights that add up to 1."""
     # A plan fails to exist only if some rows and columns that hold more than 1 between them share no open
-    # route (Hall's theorem). A few scattered closures cannot do that, and spare us the flow.
-    if np.einsum("ij,j->i", ~is_open, target).max() + np.einsum("i,ij->j", source, ~is_open).max() <= 1:
+    # route (Hall's theorem). Two common cases spare us the flow: a few scattered closures cannot do that, and
+    # one place that is all but cut off does.
+    beyond_row, beyond_column = np.einsum("ij,j->i", ~is_open, target), np.einsum("i,ij->j", source, ~is_open)
+    if beyond_row.max() + beyond_column.max() <= 1:
         return Shipment(True, source, target, np.zeros(len(source), dtype=bool))
+    i, j = (source + beyond_row).argmax(), (target + beyond_column).argmax()
+    if source[i] + beyond_row[i] > 1 + rounding + NOTHING:
+        return Shipment(False, source, target, np.arange(len(source)) == i)
+    if target[j] + beyond_column[j] > 1 + rounding + NOTHING:
+        return Shipment(False, source, target, ~is_open[:, j])
 
     # A sample of the routes usually shows the way, in far less memory. Where it blocks, we sample more.
     count = SAMPLE * sum(is_open.shape)
@@ -53,6 +55,9 @@ def _sample(routes: Mask, count: int) -> Mask:
 
 def _maximum_flow(is_open: Mask, source: Vector, target: Vector) -> tuple[Vector, Vector, Mask]:
     """What is left at each source and target when all that can move has moved, and which rows are stuck."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+
     n, m = is_open.shape
     rows, columns = (index.astype(np.int32) for index in np.nonzero(is_open))
     start, end = n + m, n + m + 1

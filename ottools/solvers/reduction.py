@@ -1,101 +1,140 @@
-"""Strip a problem of all that cannot change its best plan, so that the solvers meet one kind of input."""
+"""Strip problems of all that cannot change their best plans, so that the solvers meet one kind of input."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ottools.problem import Matrix, Problem, Vector
+from ottools.checks import Array, Checked, Mask, Matrix, Vector, first, in_numpy, refusal
 from ottools.solvers.feasibility import ship_what_fits
 
 GAP = 1e3  # a route this many times dearer than all the routes that we need does not set the scale
 WALL = 1e9  # and at this many times it stands for "forbidden": we do not use it to make up for rounding
 
+Item = tuple[int, ...]  # the index of a problem in its batch
+
 
 @dataclass
 class Reduced:
-    """A problem with positive weights that add up to 1, and costs of 0 or more with no large offset."""
+    """Problems whose weights add up to 1, and whose costs are 0 or more with no large offset.
 
-    cost_matrix: Matrix
+    Places without weight are left out. One that has a weight elsewhere in its batch stays, with free routes.
+    """
+
+    xp: Any
+    cost_matrix: Array
     source: Vector
     target: Vector
-    rows: NDArray[np.bool_]  # which of the original rows these are
-    columns: NDArray[np.bool_]
-    row_minima: Vector  # what was taken off their costs
-    column_minima: Vector
-    spread: float  # the dearest route that matters
+    rows: Mask  # which of the original rows these are
+    columns: Mask
+    row_minima: Array  # what was taken off their costs
+    column_minima: Array
+    spread: Vector  # in each problem, the dearest route that matters, or a harmless bound on it
 
-    def restore(self, plan: Matrix, f: Vector, g: Vector) -> tuple[Matrix, Vector, Vector]:
-        """A plan and prices for the original costs. Places with no weight get the price -inf."""
-        all_f, all_g = np.full(len(self.rows), -np.inf), np.full(len(self.columns), -np.inf)
-        all_f[self.rows], all_g[self.columns] = f + self.row_minima, g + self.column_minima
-        if self.rows.all() and self.columns.all():
-            return plan, all_f, all_g
-        whole = np.zeros((len(self.rows), len(self.columns)))
-        whole[np.ix_(self.rows, self.columns)] = plan
-        return whole, all_f, all_g
+    def restore(self, plan: Array, f: Array, g: Array) -> tuple[Array, Array, Array]:
+        """Plans and prices for the original costs. Places with no weight get the price -inf."""
+        return self._put_back(plan, 0.0, self.rows, self.columns), *self.everywhere(
+            f + self.row_minima, g + self.column_minima, -np.inf
+        )
+
+    def everywhere(self, by_row: Array, by_column: Array, fill: float) -> tuple[Array, Array]:
+        """Values for all the original rows and columns, with `fill` for those that were left out."""
+        return self._put_back(by_row, fill, self.rows), self._put_back(by_column, fill, self.columns)
+
+    def _put_back(self, values: Array, fill: float, *kept: Mask) -> Array:
+        shape = (*values.shape[: -len(kept)], *map(len, kept))
+        if shape == values.shape:
+            return values
+        whole = self.xp.full(shape, fill, dtype=values.dtype, device=values.device)
+        whole[(..., *np.ix_(*kept))] = values
+        return whole
 
 
-def reduce(problem: Problem, harmless_spread: float = 0.0) -> Reduced:
-    """The reduced problem, or a `ValueError` if there is no feasible plan.
+def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
+    """The reduced problems, or a `ValueError` if one has no feasible plan.
 
-    Costs between 0 and `harmless_spread` are left as they are.
+    Costs that run from near 0 to less than `harmless_spread` are left as they are, which spares a copy.
     """
-    rows, columns = problem.source > 0, problem.target > 0
-    costs = problem.cost_matrix
+    xp, costs, source, target = problem[:4]
+    mass = source.sum(axis=-1, keepdims=True)
+    rows, columns = (w.reshape(-1, w.shape[-1]).any(axis=0) for w in (source, target))
     if not (rows.all() and columns.all()):
-        costs = costs[np.ix_(rows, columns)]
+        costs = costs[(..., *np.ix_(rows, columns))]
+    source, target = source[..., rows] / mass, target[..., columns] / mass
+    no_minima = (xp.zeros(w.shape, dtype=costs.dtype, device=costs.device) for w in (source, target))
+    spread = np.full(costs.shape[:-2], dearest := float(costs.max()))
+    reduced = Reduced(xp, costs, source, target, rows, columns, next(no_minima), next(no_minima), spread)
+    if 0 <= 2 * problem.cheapest <= dearest < harmless_spread:
+        return reduced
 
-    source, target = problem.source[rows] / problem.mass, problem.target[columns] / problem.mass
-    dearest = float(costs.max())
-    if dearest < harmless_spread and problem.cheapest >= 0:  # spare the copy
-        return Reduced(costs, source, target, rows, columns, 0 * source, 0 * target, dearest)
-
-    row_minima = costs.min(axis=1)
-    _check_connected(row_minima, rows, "source")
-    costs = costs - row_minima[:, None]
-    column_minima = costs.min(axis=0)
-    _check_connected(column_minima, columns, "target")
-    costs -= column_minima
-
-    reduced = Reduced(costs, source, target, rows, columns, row_minima, column_minima, float(costs.max()))
-    if reduced.spread == np.inf:
-        _check_feasible(reduced, problem)
-    _look_past_huge_costs(reduced, harmless_spread, problem.rounding)
+    _subtract_minima(reduced)
+    for item in map(tuple, np.argwhere(reduced.spread >= harmless_spread).tolist()):  # few, in a batch
+        own_costs = in_numpy(reduced.cost_matrix[item])
+        if reduced.spread[item] == np.inf:
+            _check_feasible(reduced, item, own_costs, problem)
+        _look_past_huge_costs(reduced, item, own_costs, harmless_spread, float(problem.rounding[item]))
     return reduced
 
 
-def _check_connected(minima: Vector, kept: NDArray[np.bool_], side: str) -> None:
+def _subtract_minima(reduced: Reduced) -> None:
+    """Take each row's least cost off it, and then each column's. That changes no plan (lesson 04)."""
+    xp, costs = reduced.xp, reduced.cost_matrix
+    has_supply, has_demand = (
+        xp.asarray(w > 0, device=costs.device) for w in (reduced.source, reduced.target)
+    )
+    is_idle = None
+    if not (has_supply.all() and has_demand.all()):
+        is_idle = ~(has_supply[..., :, None] & has_demand[..., None, :])
+        costs = xp.where(is_idle, np.inf, costs)
+    reduced.row_minima = xp.where(has_supply, xp.amin(costs, axis=-1), 0)
+    _check_connected(reduced.row_minima, reduced.rows, "source")
+    costs = costs - reduced.row_minima[..., :, None]
+    reduced.column_minima = xp.where(has_demand, xp.amin(costs, axis=-2), 0)
+    _check_connected(reduced.column_minima, reduced.columns, "target")
+    costs -= reduced.column_minima[..., None, :]
+    if is_idle is not None:
+        costs[is_idle] = 0
+    reduced.cost_matrix, reduced.spread = costs, in_numpy(xp.amax(costs, axis=(-2, -1)))
+
+
+def _check_connected(minima: Array, kept: Mask, side: str) -> None:
     if minima.max() == np.inf:
-        raise ValueError(
-            f"No plan avoids the forbidden routes: {side}[{np.flatnonzero(kept)[minima.argmax()]}] has a "
-            "weight, but no open route to a place that has one too. Give one of its routes a finite cost."
+        place = first(minima == np.inf)
+        raise refusal(
+            place[:-1],
+            f"No plan avoids the forbidden routes: {side}[{np.flatnonzero(kept)[place[-1]]}] has a "
+            "weight, but no open route to a place that has one too. Give one of its routes a finite cost.",
         )
 
 
-def _check_feasible(reduced: Reduced, problem: Problem) -> None:
-    is_open = reduced.cost_matrix < np.inf
-    shipment = ship_what_fits(is_open, reduced.source, reduced.target, problem.rounding)
+def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checked) -> None:
+    is_open, source, target = costs < np.inf, reduced.source[item], reduced.target[item]
+    shipment = ship_what_fits(is_open, source, target, float(problem.rounding[item]))
     if not shipment.fits:
         rows = np.flatnonzero(reduced.rows)[shipment.blocked]
-        columns = np.flatnonzero(reduced.columns)[is_open[shipment.blocked].any(axis=0)]
-        raise ValueError(
+        columns = np.flatnonzero(reduced.columns)[is_open[shipment.blocked].any(axis=0) & (target > 0)]
+        raise refusal(
+            item,
             f"No plan avoids the forbidden routes: rows {np.array2string(rows, threshold=8)} supply "
-            f"{problem.source[rows].sum():.12g} but reach only columns "
-            f"{np.array2string(columns, threshold=8)}, which want {problem.target[columns].sum():.12g}. "
-            "Give another route from those rows a finite cost, or change the weights."
+            f"{problem.source[item][rows].sum():.12g} but reach only columns "
+            f"{np.array2string(columns, threshold=8)}, which want "
+            f"{problem.target[item][columns].sum():.12g}. "
+            "Give another route from those rows a finite cost, or change the weights.",
         )
-    reduced.source, reduced.target = shipment.source, shipment.target
-    reduced.spread = float(reduced.cost_matrix.max(where=is_open, initial=0))
+    reduced.source[item], reduced.target[item] = shipment.source, shipment.target
+    reduced.spread[item] = costs.max(where=is_open, initial=0)
 
 
-def _look_past_huge_costs(reduced: Reduced, harmless_spread: float, rounding: float) -> None:
-    """Lower `spread` for as long as far cheaper routes can carry everything."""
-    while reduced.spread > harmless_spread:
-        is_cheap = reduced.cost_matrix <= reduced.spread / GAP
-        spread = float(reduced.cost_matrix.max(where=is_cheap, initial=0))
-        allowance = rounding if reduced.spread > WALL * max(spread, harmless_spread) > 0 else 0.0
-        shipment = ship_what_fits(is_cheap, reduced.source, reduced.target, allowance)
+def _look_past_huge_costs(
+    reduced: Reduced, item: Item, costs: Matrix, harmless_spread: float, rounding: float
+) -> None:
+    """Lower the spread for as long as far cheaper routes can carry everything."""
+    while (spread := float(reduced.spread[item])) > harmless_spread:
+        is_cheap = costs <= spread / GAP
+        lower = float(costs.max(where=is_cheap, initial=0))
+        allowance = rounding if spread > WALL * max(lower, harmless_spread) > 0 else 0.0
+        shipment = ship_what_fits(is_cheap, reduced.source[item], reduced.target[item], allowance)
         if not shipment.fits:
             return
-        reduced.source, reduced.target, reduced.spread = shipment.source, shipment.target, spread
+        reduced.source[item], reduced.target[item] = shipment.source, shipment.target
+        reduced.spread[item] = lower

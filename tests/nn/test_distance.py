@@ -8,7 +8,7 @@ import torch
 import ottools
 from ottools import examples
 from ottools.nn import SinkhornDistance
-from ottools.solvers import ascent
+from ottools.solvers import stages
 
 INF = np.inf
 
@@ -66,8 +66,8 @@ def test_a_batch_is_solved_together_with_shared_or_own_weights(monkeypatch):
     random = np.random.default_rng(0)
     costs, source, target = random.random((2, 3, 4, 5)), random.dirichlet([1] * 4, (2, 1)), np.full(5, 0.2)
     costs[0, 1, 0, 0], costs[1, 2] = INF, 1e6 * costs[1, 2]
-    calls, cool = [], ascent.cool
-    monkeypatch.setattr(ascent, "cool", lambda *arguments: calls.append(1) or cool(*arguments))
+    calls, climb = [], stages.climb_in_stages
+    monkeypatch.setattr(stages, "climb_in_stages", lambda *arguments: calls.append(1) or climb(*arguments))
     plans, found = SinkhornDistance(0.05)(costs, source, target)
     assert len(calls) == 1
     for item in np.ndindex(2, 3):

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 import ot
 import torch
 from torch import Tensor
 
 from ottools.nn import SinkhornDistance
+from ottools.textbook import scalings
 from tools.benchmarks.timing import milliseconds
 
 REG = 0.01
@@ -16,22 +18,20 @@ Solver = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
 def scaling_loop(costs: Tensor, source: Tensor, target: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    kernel, r, c = torch.exp(-costs / REG), source[:, :, None], target[:, None, :]
-    v = torch.ones_like(c)
-    for _ in range(count):
-        u = r / (v @ kernel.mT).mT
-        v = c / (u.mT @ kernel)
-    plan = u * kernel * v
+    kernel = torch.exp(-costs / REG)
+    u, _, v = next(islice(scalings(kernel, source, target, torch.ones_like(target)), count - 1, None))
+    plan = u[:, :, None] * kernel * v[:, None]
     return plan, (costs * plan).sum((1, 2))
 
 
 def log_loop(costs: Tensor, source: Tensor, target: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    gain, r, c = -costs / REG, source[:, :, None].log(), target[:, None, :].log()
-    g = torch.zeros_like(c)
-    for _ in range(count):
-        f = r - torch.logsumexp(gain + g, 2, keepdim=True)
-        g = c - torch.logsumexp(gain + f, 1, keepdim=True)
-    plan = torch.exp(gain + f + g)
+    def repair(gain: Tensor, g: Tensor, wanted: Tensor) -> Tensor:
+        return wanted - torch.logsumexp(gain + g[:, None], 2)
+
+    gain = -costs / REG
+    steps = scalings(gain, source.log(), target.log(), torch.zeros_like(target), repair)
+    f, _, g = next(islice(steps, count - 1, None))
+    plan = torch.exp(gain + f[:, :, None] + g[:, None])
     return plan, (costs * plan).sum((1, 2))
 
 

@@ -5,6 +5,7 @@ import tracemalloc
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from statistics import geometric_mean
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.datasets import load_digits
 import ottools
 from ottools import examples
 from ottools.problem import Matrix, Vector, marginal_error
+from ottools.textbook import scalings
 from tools.benchmarks.batch import batch
 from tools.benchmarks.timing import milliseconds
 
@@ -46,13 +48,10 @@ def three_kinds() -> Iterator[tuple[str, Arrays]]:
 
 def pot_threshold(costs: Matrix, source: Vector, target: Vector, reg: float) -> float:
     """POT tests an L2 error every tenth iteration. This one stops it at its first test that meets `TOL`."""
-    kernel, u, count = np.exp(-costs / reg), source, 0
-    while True:
-        v = target / (u @ kernel)
-        u = source / (kernel @ v)
-        if count % 10 == 0 and np.abs(error := v * (u @ kernel) - target).sum() <= TOL:
-            return 1.0001 * float(np.linalg.norm(error)) + 1e-15
-        count += 1
+    kernel = np.exp(-costs / reg)
+    tests = islice(scalings(kernel.T, target, source, source), 0, None, 10)  # POT repairs the columns first
+    errors = (v * (u @ kernel) - target for v, _, u in tests)
+    return 1.0001 * float(np.linalg.norm(next(error for error in errors if abs(error).sum() <= TOL))) + 1e-15
 
 
 def pot() -> None:

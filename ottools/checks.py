@@ -1,0 +1,167 @@
+"""The checks that input passes once, at the door: for one problem or a batch, in NumPy or in torch."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Vector = NDArray[np.float64]
+Matrix = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Array = Any  # an ndarray or a tensor; `xp` is its library, numpy or torch
+
+# Totals this close count as equal. It covers weights that were once float32, or were copied from a printout.
+ROUNDING = 1e-6
+
+
+class Settings(NamedTuple):
+    reg: float
+    tol: float
+    max_iter: int
+
+
+class Checked(NamedTuple):
+    """Problems that passed the checks, in float64. Leading axes hold a batch, and one problem has none."""
+
+    xp: Any
+    cost_matrix: Array
+    source: Vector  # the weights are small, so they are in NumPy whatever the costs are in
+    target: Vector  # rescaled to the total of `source`
+    rounding: Vector  # the share by which each problem's totals may be off
+    cheapest: float
+
+
+def check_settings(reg: float, tol: float = 1.0, max_iter: int = 1) -> Settings:
+    """A solver's settings as plain numbers, or a `ValueError`."""
+    reg, tol = float(numbers(reg, "reg", ndim=0)), float(numbers(tol, "tol", ndim=0))
+    if not 0 < reg < np.inf:
+        raise ValueError(f"reg must be positive and finite, but is {reg:g}. ottools.exact() solves reg = 0.")
+    if not 1e-300 <= reg <= 1e300:
+        raise ValueError(
+            f"reg = {reg:g} is at the edge of float64. Measure it and the costs in another unit."
+        )
+    if not 0 < tol < np.inf:
+        raise ValueError(f"tol must be positive and finite, but is {tol:g}. Try 1e-9.")
+    if tol < 1e-15:
+        raise ValueError(f"tol = {tol:g} is finer than float64 can add up a plan. Try 1e-13.")
+    if not float(numbers(max_iter, "max_iter", ndim=0)).is_integer() or max_iter < 1:
+        raise ValueError(f"max_iter must be a whole number of at least 1, but is {max_iter!r}.")
+    return Settings(reg, tol, int(max_iter))
+
+
+def check_size(shape: tuple[int, ...], max_routes: float, remedy: str) -> None:
+    if np.prod(shape, dtype=float) > max_routes:
+        size = " × ".join(f"{length:,}" for length in shape)
+        raise ValueError(f"{size} is more than the limit of {max_routes:,} routes. {remedy}")
+
+
+def check_shape(shape: tuple[int, ...], n: int, m: int) -> None:
+    if shape != (n, m):
+        advice = "It looks transposed: pass its .T" if shape == (m, n) else f"It must be {n} × {m}"
+        raise ValueError(
+            f"cost_matrix is {shape[0]} × {shape[1]}, but source has {n} entries and target has {m}. "
+            f"{advice}, with a row for each source and a column for each target."
+        )
+
+
+def check_values(xp: Any, cost_matrix: Array, source: Array, target: Array) -> Checked:
+    """Costs (..., n, m) and weights (..., n) and (..., m), with the same batch axes, or a `ValueError`."""
+    supply, supply_rounding = _weights(xp, source, "source")
+    demand, demand_rounding = _weights(xp, target, "target")
+    check_shape(cost_matrix.shape[-2:], supply.shape[-1], demand.shape[-1])
+    costs, rounding = xp.asarray(cost_matrix, dtype=xp.float64), np.maximum(supply_rounding, demand_rounding)
+    cheapest = _cheapest(costs)
+    return Checked(xp, costs, supply, _balance(supply, demand, rounding), rounding, cheapest)
+
+
+def numbers(values: ArrayLike, name: str, ndim: int | None = None) -> NDArray[Any]:
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries. Fill them in: np.inf forbids a route, 0 is no weight.")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} is ragged: {_odd_row(values)}. Make every row the same length.") from None
+    except (RuntimeError, TypeError) as error:  # tensors that need gradients, are on a GPU or are bfloat16
+        raise ValueError(
+            f"NumPy cannot read {name}. For tensors and their gradients, use ottools.nn.SinkhornDistance; "
+            "if you need no gradient, pass .detach().cpu().double()."
+        ) from error
+    if array.dtype == object:  # fractions, or integers too long for int64
+        try:
+            array = array.astype(float)
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} must hold real numbers, in a list or an array.") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, but holds {array.dtype.name}. Convert it first.")
+    if ndim is not None and array.ndim != ndim:
+        wanted = ("one number", "a flat list of numbers", "a matrix (a list of rows)")[ndim]
+        raise ValueError(f"{name} must be {wanted}, but has shape {array.shape}.")
+    return array
+
+
+def in_numpy(array: Array) -> NDArray[Any]:
+    return array.numpy(force=True) if hasattr(array, "numpy") else np.asarray(array)
+
+
+def first(is_bad: Array) -> tuple[int, ...]:
+    """The index of the first entry that is true."""
+    return tuple(np.argwhere(in_numpy(is_bad))[0].tolist())
+
+
+def refusal(item: tuple[int, ...], complaint: str) -> ValueError:
+    """An error about the problem at index `item` of a batch."""
+    return ValueError(f"In problem {list(item)} of the batch: {complaint}" if item else complaint)
+
+
+def _odd_row(rows: Any) -> str:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for i, length in enumerate(lengths):
+        if length != lengths[0]:
+            return f"row {i} has length {length} and row 0 has length {lengths[0]}"
+    return "some entries are lists and some are numbers"
+
+
+def _weights(xp: Any, values: Array, name: str) -> tuple[Vector, Vector]:
+    """The weights, and by what share their total may be off through the type that they were stored in."""
+    weights = in_numpy(xp.asarray(values, dtype=xp.float64, copy=True))
+    if (is_bad := ~np.isfinite(weights) | (weights < 0)).any():
+        place = first(is_bad)
+        raise refusal(
+            place[:-1],
+            f"{name}[{place[-1]}] is {weights[place]:g}. "
+            "Weights are amounts: make each finite and at least 0.",
+        )
+    if (is_empty := ~weights.any(axis=-1)).any():
+        raise refusal(first(is_empty), f"{name} holds nothing to ship. Give it at least one positive weight.")
+    try:
+        eps = float(xp.finfo(values.dtype).eps)
+    except (TypeError, ValueError):  # integers are exact
+        eps = 0.0
+    are_counts = ((weights == weights.round()) & (eps * weights <= 1)).all(axis=-1)
+    return weights, np.where(are_counts, 1e-14, max(ROUNDING, 2 * eps))
+
+
+def _cheapest(costs: Array) -> float:
+    if not (cheapest := float(costs.min())) > -np.inf:
+        place = first(~(costs > -np.inf))
+        raise refusal(
+            place[:-2],
+            f"cost_matrix is {costs[place]:g} at row {place[-2]}, column {place[-1]}, counting from 0. "
+            "Give that route a finite cost, or np.inf to forbid it.",
+        )
+    return cheapest
+
+
+def _balance(source: Vector, target: Vector, rounding: Vector) -> Vector:
+    supplies, demands = source.sum(axis=-1), target.sum(axis=-1)
+    if (differ := ~(abs(supplies - demands) <= rounding * supplies)).any():
+        item = first(differ)
+        supply, demand = supplies[item], demands[item]
+        raise refusal(
+            item,
+            f"source adds up to {supply:.12g} but target to {demand:.12g}, and the totals must be equal. "
+            "To compare shares, normalise: divide each by its own total. If the difference is real, add a "
+            f"dummy {'target' if supply > demand else 'source'} site with weight {abs(supply - demand):.12g} "
+            "and routes that cost 0.",
+        )
+    return target * (supplies / demands)[..., None]

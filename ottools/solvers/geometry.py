@@ -1,0 +1,62 @@
+"""The kernel of a stored cost matrix. Nothing else holds an n × m matrix from one step to the next."""
+
+from math import exp
+from typing import Any
+
+from ottools.checks import Array
+
+# Processors are slow on numbers close to underflow, so no stored entry is below exp(LOWEST_EXPONENT). To make
+# that harmless, all are stored times exp(HEADROOM): an entry that gets clipped is then truly 0 in float64.
+LOWEST_EXPONENT, HEADROOM = -350, 500
+
+
+class Kernel:
+    """K = exp((f + g − C) / λ), where f and g are the prices that it has absorbed."""
+
+    def __init__(self, xp: Any, cost_matrix: Array, reg: float) -> None:
+        """The textbook's kernel, with no prices. At the first stage's λ it is safe."""
+        self.xp, self.cost_matrix, self.reg = xp, cost_matrix, reg
+        self.f: Array = 0.0
+        self.g: Array = 0.0
+        self._stored, self._unit = cost_matrix * (-1 / reg), 1.0  # K is their product
+        xp.exp(self._stored, out=self._stored)
+
+    def absorb(self, g: Array, reg: float) -> None:
+        """Become the kernel at `reg` whose prices are near `g`, in the memory of the old one.
+
+        f gives every row a top entry of 1. Then g is raised until every column has one too, so that nothing
+        is ever divided by 0.
+        """
+        xp = self.xp
+        exponent = xp.subtract(g, self.cost_matrix, out=self._stored)
+        f = -xp.amax(exponent, axis=-1, keepdims=True)
+        exponent += f
+        lift = -xp.amax(exponent, axis=-2, keepdims=True)
+        exponent += lift + HEADROOM * reg
+        xp.clip(exponent, LOWEST_EXPONENT * reg, None, out=exponent)
+        exponent *= 1 / reg
+        self._stored, self._unit = xp.exp(exponent, out=exponent), exp(-HEADROOM)
+        self.f, self.g, self.reg = f, g + lift, reg
+
+    def row_sums(self, v: Array) -> Array:
+        """K v."""
+        return self._stored @ v.mT * self._unit
+
+    def column_sums(self, u: Array) -> Array:
+        """Kᵀ u."""
+        return u.mT @ self._stored * self._unit
+
+    def scaled(self, u: Array, v: Array) -> Array:
+        """u * K * v, as a new matrix."""
+        scaled = self._stored * u
+        scaled *= v * self._unit
+        return scaled
+
+    def into_plan(self, u: Array, v: Array) -> Array:
+        """u * K * v, which uses the kernel up and so needs no second matrix."""
+        plan, self._stored = self._stored, None
+        if self._unit != 1:
+            plan *= self._unit  # first, so that the clipped entries underflow to 0
+        plan *= u
+        plan *= v
+        return plan

@@ -1,0 +1,77 @@
+"""Stages of falling λ, each of which starts from the prices that the last ones predict."""
+
+from itertools import pairwise
+from math import ceil, log
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ottools.checks import Array, Settings
+from ottools.solvers.ascent import Ascent
+from ottools.solvers.dual import SemiDual
+from ottools.solvers.geometry import Kernel
+
+
+class Solution(NamedTuple):
+    """A plan, its prices and its sums. If the steps ran out, `error` is above the tolerance."""
+
+    plan: Array
+    f: Array
+    g: Array
+    sent: Array
+    received: Array
+    error: Array
+    iterations: int
+
+
+def schedule(spread: float, reg: float) -> list[float]:
+    """Each stage's λ, in even steps of at most a factor of 10 down to `reg`.
+
+    The first is 1/150 of the costs' spread, where the textbook's kernel is safe and a cold start is quick.
+    """
+    journey = max(spread / 150 / reg, 1)
+    count = ceil(log(journey) / log(10))
+    return [*(reg * journey ** (k / count) for k in range(count, 0, -1)), reg]
+
+
+def handover(spread: float, reg: float, tol: float) -> float:
+    """The error at which an early stage may stop: loose, unless stranded mass could have 10,000 λ to go."""
+    return tol if spread > 1e4 * reg else max(1e-4, tol)
+
+
+def climb_in_stages(dual: SemiDual, regs: list[float], enough: float, tol: float, max_iter: int) -> Ascent:
+    ascent, last = Ascent(dual, tol), None
+    for now, then in pairwise(regs):
+        ascent.climb(enough, max_iter - 1)  # the last stage always gets a step
+        g = dual.prices(ascent.point)
+        # Prices move almost along a straight line in λ, so two stages predict the next.
+        ascent.restart(g if last is None else g + (g - last) * then / now, then)
+        last = g
+    ascent.climb(tol, max_iter)
+    return ascent
+
+
+def ascend(
+    xp: Any, costs: Array, source: Array, target: Array, spread: float, settings: Settings
+) -> Solution:
+    """Solve for costs between 0 and `spread`, except on routes that no plan needs, and equal totals."""
+    if costs.shape[-1] > costs.shape[-2]:  # keep y, and so Newton's matrix, on the smaller side
+        plan, g, f, received, sent, error, steps = ascend(
+            xp, costs.mT, target.mT, source.mT, spread, settings
+        )
+        return Solution(plan.mT, f.mT, g.mT, sent.mT, received.mT, error, steps)
+
+    reg, tol = settings.reg, 0.9 * settings.tol  # the rest is for rounding on the way out
+    regs, mass = schedule(spread, reg), source.sum(axis=-2, keepdims=True)
+    with np.errstate(under="ignore", over="ignore", divide="ignore"):  # on routes that carry nothing
+        np.setbufsize(512)  # until the block ends; NumPy then broadcasts along long rows without a copy
+        kernel = Kernel(xp, costs, regs[0])
+        dual = SemiDual(kernel, source / mass, target / mass)
+        ascent = climb_in_stages(dual, regs, handover(spread, reg, tol), tol, settings.max_iter)
+        # Back to the true weights. Each side takes the root of the mass, so that neither leaves float64.
+        point = ascent.point
+        u = point.u * (source / mass**0.5 / dual.source)
+        v = point.v * (target / mass**0.5 / dual.target)
+        f, g = kernel.f + reg * xp.log(u), kernel.g + reg * xp.log(v)
+        received = point.received / dual.target * target
+        return Solution(kernel.into_plan(u, v), f, g, source, received, point.error, ascent.steps)

@@ -1,0 +1,92 @@
+"""Labelled input: pandas' tables and series, and dicts. Where two inputs have labels, those pair them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+Labels = list[str] | None
+
+
+def labels(values: Any, axis: int = 0) -> Labels:
+    """The labels along an axis, as text, since a CSV file's header turns the number 7 into "7"."""
+    axes = [values] if isinstance(values, Mapping) else getattr(values, "axes", ())
+    if axis >= len(axes):
+        return None
+    return [str(int(key) if isinstance(key, float) and key.is_integer() else key) for key in axes[axis]]
+
+
+def are_names(found: Labels) -> bool:
+    """Whether the labels are more than the 0, 1, 2, ... that pandas gives to what has none."""
+    return any(label != str(k) for k, label in enumerate(found or ()))
+
+
+def in_order(values: Any, name: str, wanted: Labels, owner: str, axis: int = 0) -> Any:
+    """`values` in the order of the labels `wanted`, which belong to `owner`. Without labels, as they are."""
+    own = labels(values, axis)
+    if isinstance(values, Mapping):
+        if wanted is None:
+            raise ValueError(f"{name} is a dict, but {owner} have no labels to match. Pass a list.")
+        values = list(values.values())
+    if own is None or wanted is None or own == wanted:
+        return values
+    if set(own) != set(wanted) and not (are_names(own) and are_names(wanted)):
+        return values
+    faults = {
+        f"repeated in {name}": _repeated(own),
+        f"repeated in {owner}": _repeated(wanted),
+        f"missing from {name}": _without(wanted, own),
+        f"missing from {owner}": _without(own, wanted),
+    }
+    if found := "; ".join(f"{_listing(bad)} {fault}" for fault, bad in faults.items() if bad):
+        raise ValueError(
+            f"The labels of {name} do not match {owner}: {found}. "
+            "Correct the labels, or use .to_numpy() to pair the entries by position."
+        )
+    position = {label: k for k, label in enumerate(own)}
+    order = [position[label] for label in wanted]
+    return [values[k] for k in order] if isinstance(values, list) else values.take(order, axis=axis)
+
+
+def weights_in_order(weights: Any, name: str, wanted: Labels, owner: str) -> Any:
+    """The same for weights, which may come as a table with one column."""
+    if len(labels(weights, 1) or ()) == 1:
+        weights = weights.squeeze(axis=1)
+    return in_order(weights, name, wanted, owner)
+
+
+def aligned(matrix: Any, source: Any, target: Any, name: str = "cost_matrix") -> tuple[Any, Any]:
+    """`source` and `target` in the order of the matrix's rows and columns."""
+    if type(source) is type(target) is np.ndarray:  # as in a lesson's loop, where microseconds add up
+        return source, target
+    rows, columns = labels(matrix, 0), labels(matrix, 1)
+    for own, right, wrong in ((labels(source), rows, columns), (labels(target), columns, rows)):
+        if are_names(own) and set(right or ()) != set(own or ()) == set(wrong or ()) and are_names(right):
+            raise ValueError(f"By its labels, {name} is transposed: pass its .T, with a row for each source.")
+    return (
+        weights_in_order(source, "source", rows, f"the rows of {name}"),
+        weights_in_order(target, "target", columns, f"the columns of {name}"),
+    )
+
+
+def same_coordinates(points: Any, name: str, other: Any) -> Any:
+    """`points` with its columns in the order of the other cloud's, if the two name the same coordinates."""
+    wanted = labels(other, 1)
+    if set(labels(points, 1) or ()) != set(wanted or ()):
+        return points
+    return in_order(points, name, wanted, "the other points' columns", axis=1)
+
+
+def _repeated(found: Iterable[str]) -> list[str]:
+    return [label for label, count in Counter(found).items() if count > 1]
+
+
+def _without(found: Iterable[str], others: Iterable[str]) -> list[str]:
+    known = set(others)
+    return [label for label in dict.fromkeys(found) if label not in known]
+
+
+def _listing(found: list[str]) -> str:
+    more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
+    return f"{', '.join(map(repr, found[:5]))}{more} {'is' if len(found) == 1 else 'are'}"
