@@ -4,9 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import ottools
 from ottools import examples, textbook
+from ottools.problem import squared_distances
 
 SOLVERS = {
     "exact": lambda *arrays: ottools.exact(*arrays).plan,
@@ -77,12 +79,40 @@ def test_bad_settings_are_named(settings):
         ottools.sinkhorn(*examples.flour().arrays, **{"reg": 1} | settings)
 
 
-def test_importing_the_package_loads_no_heavy_library():
-    code = (
-        "import sys, ottools; ottools.exercise('log_sum_exp');"
-        "print({'torch', 'matplotlib', 'ipywidgets'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+NUMPY_ALONE = """
+import sys
+
+class OnlyNumPy:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] not in {*sys.stdlib_module_names, "numpy", "ottools"}:
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, OnlyNumPy())
+import ottools
+arrays = ottools.examples.cement().arrays
+print(round(ottools.sinkhorn(*arrays, 1e-4).cost, 2), round(ottools.textbook.sinkhorn_knopp(*arrays, 1)[1], 2))
+ottools.exercise("amounts_sent").check(lambda plan: plan.sum(axis=1))
+"""
+
+
+def test_the_package_imports_solves_and_checks_with_numpy_alone():
+    said = subprocess.check_output([sys.executable, "-c", NUMPY_ALONE], text=True)
+    assert said.startswith("10819.59 11337.18\nCorrect")
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3, 4, 50])
+def test_squared_distances_agree_with_scipy(dimensions):
+    x, y = np.split(np.random.default_rng(0).normal(size=(2, 12, dimensions)), [5], axis=1)
+    expected = [cdist(*clouds, "sqeuclidean") for clouds in zip(x, y, strict=True)]
+    np.testing.assert_allclose(squared_distances(x, y), expected, rtol=1e-12)
+
+
+def test_distances_on_a_map_far_from_its_origin_are_exact():
+    places = np.array([[0, 0], [3, 4]]) + 1e9
+    assert ottools.Problem.from_points(places, places, [1, 1], [1, 1]).cost_matrix.tolist() == [
+        [0, 5],
+        [5, 0],
+    ]
 
 
 def test_without_torch_nn_says_how_to_install_it():

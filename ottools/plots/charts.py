@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ottools import tables
 from ottools.plots.panels import Map, Table, check_drawable, finite_size
 from ottools.plots.style import COST_SHADES, CURVES, Picture, new_figure, settle, styled, use_log_scale
-from ottools.problem import Matrix, Problem, plan_cost
+from ottools.problem import Matrix, Problem, default_names, plan_cost
 from ottools.results import amount
 
 
@@ -84,10 +84,8 @@ def curves(
 
 def _matrix_for(values: ArrayLike, problem: Problem) -> Matrix:
     check_drawable(problem)
-    for axis, names in enumerate((problem.source_names, problem.target_names)):
-        if tables.are_names(tables.labels(values, axis)) or set(tables.labels(values, axis) or ()) == set(
-            names
-        ):
+    for axis, side, names in ((0, "source", problem.source_names), (1, "target", problem.target_names)):
+        if names != default_names(len(names), side) or set(names) == set(tables.labels(values, axis) or ()):
             values = tables.in_order(values, "the plan", names, "the problem's names", axis)
     matrix = np.asarray(values, dtype=float)
     if matrix.shape != problem.cost_matrix.shape:

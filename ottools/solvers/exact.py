@@ -92,12 +92,17 @@ def _highs(costs: Matrix, chosen: Mask, source: Vector, target: Vector) -> tuple
         (n + m, len(routes)),
     )
     weights = np.concatenate([source, target])
-    answer = linprog(costs[chosen], A_eq=sums, b_eq=weights, method="highs-ds", options={"presolve": False})
-    if not answer.success:
-        raise RuntimeError(f"HiGHS did not solve the linear programme: {answer.message}")
-    plan = np.zeros((n, m))
-    plan[chosen] = answer.x.clip(0)
-    return plan, answer.eqlin.marginals[:n], answer.eqlin.marginals[n:]
+    # HiGHS disowns a right answer whose total cost is lost in the rounding of the prices. A toll on every
+    # route then makes the total large, and changes no plan.
+    for toll in (0, SCALE):
+        answer = linprog(
+            costs[chosen] + toll, A_eq=sums, b_eq=weights, method="highs-ds", options={"presolve": False}
+        )
+        if answer.success:
+            plan = np.zeros((n, m))
+            plan[chosen] = answer.x.clip(0)
+            return plan, answer.eqlin.marginals[:n] - toll, answer.eqlin.marginals[n:]
+    raise RuntimeError(f"HiGHS did not solve the linear programme: {answer.message}")
 
 
 def _power_of_two(size: float) -> float:

@@ -57,7 +57,7 @@ def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
     """
     xp, costs, source, target = problem[:4]
     mass = source.sum(axis=-1, keepdims=True)
-    rows, columns = (w.reshape(-1, w.shape[-1]).any(axis=0) for w in (source, target))
+    rows, columns = (w.reshape(-1, w.shape[-1]).max(axis=0) > 0 for w in (source, target))
     if not (rows.all() and columns.all()):
         costs = costs[(..., *np.ix_(rows, columns))]
     source, target = source[..., rows] / mass, target[..., columns] / mass

@@ -186,3 +186,44 @@ def test_without_torch_the_import_says_how_to_get_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "ottools.nn")
     with pytest.raises(ImportError, match="pip install torch"):
         importlib.import_module("ottools.nn")
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("loss", [torch.special.entr, lambda plan: torch.xlogy(plan, plan), torch.sqrt])
+@pytest.mark.parametrize(("corner", "lightest"), [(INF, 1), (0.5, 0), (100, 1)])
+def test_a_loss_with_no_slope_at_zero_has_the_gradient_of_finite_differences(dtype, loss, corner, lightest):
+    costs = torch.tensor([[0, 1, corner], [2, 0.5, 1], [1, 3, 0]], dtype=dtype, requires_grad=True)
+    source, target = [1, 3, lightest], [1, 1, 2 + lightest]
+    loss(SinkhornDistance(0.5)(costs, source, target)[0]).sum().backward()
+
+    def value(nudge):
+        nudged = costs.detach().numpy() + nudge.reshape(3, 3)
+        return loss(torch.tensor(ottools.sinkhorn(nudged, source, target, 0.5, 1e-14).plan)).sum().item()
+
+    slopes = [(value(nudge) - value(-nudge)) / 2e-5 for nudge in 1e-5 * np.eye(9)]
+    np.testing.assert_allclose(costs.grad.ravel(), slopes, atol=1e-5)
+
+
+def test_an_infinite_slope_on_a_route_in_use_is_not_hidden():
+    costs = torch.zeros(2, 2, requires_grad=True)
+    (SinkhornDistance(1)(costs, [1, 1], [1, 1])[0] * INF).sum().backward()
+    assert not costs.grad.isfinite().any()
+
+
+@pytest.mark.parametrize(("cost", "weight", "name"), [(300, 300, "cost reaches 90000"), (0, 1e5, "plan")])
+def test_a_result_too_large_for_its_type_is_refused(cost, weight, name):
+    with pytest.raises(ValueError, match=rf"The {name}.*torch\.float16.*\.float\(\)"):
+        SinkhornDistance(1)(torch.tensor([[cost]], dtype=torch.float16), [weight], [weight])
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [ottools.exact, ottools.Problem, lambda *arrays: ottools.sinkhorn(*arrays, 1)],
+    ids=["exact", "Problem", "sinkhorn"],
+)
+@pytest.mark.parametrize("which", range(3))
+def test_numpys_solvers_point_a_tensor_with_gradients_to_nn(solve, which):
+    arrays = [torch.tensor(array) for array in examples.flour().arrays]
+    arrays[which].requires_grad_()
+    with pytest.raises(ValueError, match=r"ottools\.nn"):
+        solve(*arrays)

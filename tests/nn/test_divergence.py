@@ -92,3 +92,13 @@ def test_a_second_derivative_is_refused():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         SinkhornDivergence(1)(*arguments)
+
+
+def test_a_value_too_large_for_float16_is_refused():
+    x = cloud(5, 2, dtype=torch.float16)
+    with pytest.raises(ValueError, match=r"too large for torch\.float16"):
+        SinkhornDivergence(0.1)(x, x + 300)
+
+
+def test_gradients_in_many_dimensions_agree_with_finite_differences():
+    assert torch.autograd.gradcheck(SinkhornDivergence(0.5), (cloud(3, 5), cloud(2, 4, 5, seed=1)))

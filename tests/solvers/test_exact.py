@@ -84,3 +84,16 @@ def test_a_large_problem_agrees_with_pot(shape, kind):
     assert best.cost == pytest.approx(ot.emd2(source, target, costs.clip(max=1e4)), rel=1e-9)
     np.testing.assert_allclose(best.plan.sum(axis=0), target, atol=1e-9)
     assert (costs - best.f[:, None] - best.g).min() >= -1e-9
+
+
+def test_a_total_cost_that_is_lost_in_the_rounding_of_the_prices():
+    best = ottools.exact([[1, 7], [8, 4]], [7.00000000002, 8e-11], [7, 1e-10])
+    np.testing.assert_allclose(best.plan, [[7, 2e-11], [0, 8e-11]], rtol=1e-3)
+
+
+def test_heavy_free_routes_beside_specks_that_must_travel():
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        plan = 10 ** random.uniform(-14, -9, (3, 3)) + np.diag(random.integers(0, 9, 3) + np.eye(3)[0])
+        arrays = random.integers(1, 10, (3, 3)) * (1 - np.eye(3)), plan.sum(axis=1), plan.sum(axis=0)
+        assert_certified(ottools.exact(*arrays), *arrays)

@@ -1,0 +1,130 @@
+"""Labelled input in any order gives what plain arrays in the right order give."""
+
+import io
+
+import numpy as np
+import ot
+import pytest
+
+import ottools
+from ottools import Problem, plots, textbook
+
+pd = pytest.importorskip("pandas")
+
+COSTS = pd.DataFrame([[1, 2, 3], [4, 1, 2]], index=["North", "South"], columns=list("xyz"))
+SOURCE, TARGET = pd.Series({"South": 4, "North": 2}), pd.Series({"z": 3, "y": 2, "x": 1})
+ARRAYS = [[1, 2, 3], [4, 1, 2]], [2, 4], [1, 2, 3]
+
+
+def through_torch(*problem):
+    pytest.importorskip("torch")
+    return ottools.nn.SinkhornDistance(1)(*problem)[0].numpy()
+
+
+SOLVERS = {
+    "exact": lambda *problem: ottools.exact(*problem).plan,
+    "sinkhorn": lambda *problem: ottools.sinkhorn(*problem, 1).plan,
+    "textbook": lambda *problem: textbook.sinkhorn_knopp(*problem, 1)[0],
+    "half_steps": lambda *problem: list(zip(range(4), textbook.half_steps(*problem, 1), strict=False))[3][1],
+    "Problem": lambda *problem: ottools.sinkhorn(*Problem(*problem).arrays, 1).plan,
+    "nn": through_torch,
+}
+
+
+@pytest.fixture(params=SOLVERS)
+def solve(request):
+    return SOLVERS[request.param]
+
+
+def from_csv(table):
+    return pd.read_csv(io.StringIO(table.to_csv()), index_col=0)
+
+
+LABELLED = {
+    "series": (COSTS, SOURCE, TARGET),
+    "dicts": (COSTS, dict(SOURCE), dict(TARGET)),
+    "a list beside a series": (COSTS, [2, 4], TARGET),
+    "one-column tables": (COSTS, from_csv(SOURCE), from_csv(TARGET)),
+    "numbers that a CSV header made text": (
+        from_csv(COSTS.set_axis([10, 20, 30], axis=1)),
+        SOURCE,
+        TARGET.set_axis([30.0, 20.0, 10.0]),
+    ),
+    "default labels, sorted": (pd.DataFrame(ARRAYS[0]), [2, 4], pd.Series([1, 2, 3])[::-1]),
+    "a series with no names": (COSTS, pd.Series([2, 4]), TARGET),
+    "a table with no names": (pd.DataFrame(ARRAYS[0]), SOURCE[::-1], TARGET[::-1]),
+    "the same repeated labels": (
+        COSTS.set_axis(list("xxz"), axis=1),
+        SOURCE,
+        pd.Series([1, 2, 3], list("xxz")),
+    ),
+}
+
+
+@pytest.mark.parametrize("form", LABELLED)
+def test_labels_pair_the_weights_with_the_costs(solve, form):
+    np.testing.assert_allclose(solve(*LABELLED[form]), solve(*ARRAYS), rtol=1e-14)
+
+
+def test_a_cost_worked_by_hand():
+    # x takes 1 from the first row, and the second row's 3 save 1 each: 1 + 2·2 + 3·3 − 3.
+    assert ottools.exact(COSTS.reset_index(drop=True), [3, 3], TARGET).cost == pytest.approx(11)
+
+
+def test_no_depot_of_a_shuffled_table_ships_more_than_its_stock():
+    random = np.random.default_rng(0)
+    depots, shops = [f"depot {k}" for k in range(40)], [f"shop {k}" for k in range(300)]
+    costs = pd.DataFrame(random.random((40, 300)), depots, shops)
+    stock, wants = (pd.Series(random.dirichlet([1] * len(names)), names) for names in (depots, shops))
+    best = ottools.exact(costs, stock.sort_values(), wants.sort_values())
+    np.testing.assert_allclose(
+        best.plan, ot.emd(stock.to_numpy(), wants.to_numpy(), costs.to_numpy()), atol=1e-12
+    )
+
+
+@pytest.mark.parametrize(
+    ("costs", "target", "message"),
+    [
+        (COSTS, TARGET.rename({"z": "z "}), "'z' is missing from target; 'z ' is missing from the columns"),
+        (COSTS, TARGET.drop("y"), "'y' is missing from target"),
+        (COSTS, TARGET.rename({"y": "x"}), "'x' is repeated in target; 'y' is missing"),
+        (COSTS.set_axis(list("xzz"), axis=1), TARGET, "'z' is repeated in the columns"),
+        (COSTS.T, TARGET, "transposed"),
+        (ARRAYS[0], dict(TARGET), "target is a dict, but the columns of cost_matrix have no labels"),
+    ],
+)
+def test_labels_that_do_not_match_are_named(solve, costs, target, message):
+    with pytest.raises(ValueError, match=message):
+        solve(costs, SOURCE, target)
+
+
+def test_a_problem_takes_the_tables_names_and_puts_places_in_its_order():
+    places = pd.DataFrame({"east": [5, 0], "north": [6, 1]}, ["South", "North"])
+    problem = Problem(COSTS, SOURCE, TARGET, source_xy=places, target_names=["z", "x", "y"])
+    assert (problem.source_names, problem.target_names) == (["North", "South"], ["x", "y", "z"])
+    assert problem.source_xy.tolist() == [[0, 1], [5, 6]]
+    assert Problem(COSTS, SOURCE, TARGET, source_names="NS").source_names == ["N", "S"]
+
+
+def test_names_tell_the_order_of_costs_that_have_no_labels():
+    problem = Problem(ARRAYS[0], SOURCE, dict(TARGET), source_names=["North", "South"], target_names="xyz")
+    assert (problem.source.tolist(), problem.target.tolist()) == ARRAYS[1:]
+
+
+def test_points_are_paired_with_their_weights_and_coordinates():
+    starts = pd.DataFrame({"east": [0, 3], "north": [0, 0]}, ["North", "South"])
+    ends = pd.DataFrame({"north": [4, 0, 0], "east": [0, 1, 3]}, list("xyz"))
+    problem = Problem.from_points(starts, ends, SOURCE, TARGET)
+    assert [array.tolist() for array in problem.arrays] == [[[4, 1, 3], [5, 2, 0]], *ARRAYS[1:]]
+    assert problem.source_names == ["North", "South"]
+    pytest.importorskip("torch")
+    divergence = ottools.nn.SinkhornDivergence(1)
+    assert divergence(starts, ends, SOURCE, TARGET) == divergence(
+        problem.source_xy, problem.target_xy, *ARRAYS[1:]
+    )
+
+
+def test_a_labelled_plan_is_measured_and_drawn_by_its_labels():
+    plan = pd.DataFrame([[3, 1, 0], [0, 1, 1]], ["South", "North"], list("zyx"))
+    assert textbook.marginal_error(plan, SOURCE[::-1], TARGET[::-1]) == 0
+    assert "costs 10.00" in plots.plan(plan, Problem(COSTS, SOURCE, TARGET)).alt
