@@ -48,7 +48,9 @@ def half_steps(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike, reg
         kernel = np.exp(-problem.cost_matrix / reg)
     yield kernel.copy()
     for u, *before_and_after in scalings(kernel, problem.source, problem.target, np.ones(kernel.shape[1])):
-        yield from (_plan(u, kernel, v) for v in before_and_after)
+        with np.errstate(all="ignore"):
+            plans = [u[:, None] * kernel * v for v in before_and_after]
+        yield from plans
 
 
 def sinkhorn_knopp(
@@ -76,7 +78,7 @@ def sinkhorn_knopp(
 
     with np.errstate(all="ignore"):
         for u, _, v in islice(scalings(kernel, supply, demand, np.ones(len(demand))), max_iter):
-            plan = _plan(u, kernel, v)
+            plan = u[:, None] * kernel * v
             error = marginal_error(plan, supply, demand)
             if error <= tol:
                 return plan, plan_cost(costs, plan)
@@ -89,11 +91,6 @@ def sinkhorn_knopp(
         "Plain Sinkhorn crawls at small reg: use ottools.sinkhorn(), or raise max_iter.",
         SinkhornResult(plan, plan_cost(costs, plan), f, g, value, max_iter, error),
     )
-
-
-def _plan(u: Array, kernel: Matrix, v: Array) -> Matrix:
-    with np.errstate(all="ignore"):
-        return u[:, None] * kernel * v
 
 
 def _kernel(cost_matrix: Matrix, reg: float) -> Matrix:

@@ -122,10 +122,9 @@ def _best_fit(plan: Tensor, row_shares: Tensor, column_shares: Tensor, pull: Ten
         b, a = _best_fit(plan.mT, column_shares, row_shares, pull.mT)
         return a, b
     row_means = torch.linalg.vecdot(row_shares, pull)[..., None]
-    root = row_shares * plan.sum(-1, keepdim=True).sqrt()
     received = plan.sum(-2, keepdim=True).clamp(min=NO_MASS)
     slopes = (pull - row_means).mul_(plan).sum(-2, keepdim=True)
     # The curvature is singular, since a + t and b − t fit equally well. The slight damping picks one t.
-    b = solve_curvature(torch, root, received, 1e-13, slopes).mT
+    b = solve_curvature(torch, plan.mT @ row_shares, received, 1e-13, slopes).mT
     a = row_means - row_shares @ b
     return a[..., 0], torch.linalg.vecdot(column_shares, pull.mT) - (column_shares @ a)[..., 0]

@@ -61,18 +61,23 @@ class SemiDual:
 
     def newton_step(self, point: Point, damping: Array) -> Array:
         """The change in y that leads to the top of the hill's quadratic model."""
+        return solve_curvature(
+            self.xp, self._links(point), self.target, damping, self.target - point.received
+        )
+
+    def _links(self, point: Point) -> Array:
         root = self.kernel.scaled(point.u / self.source**0.5, point.v)
         self.xp.clip(root, 1e-75, None, out=root)  # products of smaller numbers would be slow
-        return solve_curvature(self.xp, root, self.target, damping, self.target - point.received)
+        return root.mT @ root
 
 
-def solve_curvature(xp: Any, root: Array, target: Array, damping: Array, slopes: Array) -> Array:
+def solve_curvature(xp: Any, links: Array, target: Array, damping: Array, slopes: Array) -> Array:
     """The row x with (B + damping diag(target)) x = slopes, where B is the curvature of lesson 14.
 
-    `root` is the plan with each row divided by the root of its sum, so that B = diag(c) − rootᵀ root.
-    Newton's method needs this, and so does the gradient of a plan.
+    `links` holds the sums Σ_i P_ij P_ik / r_i, so that B = diag(c) − links, and is used up. Newton's method
+    needs this, and so does the gradient of a plan.
     """
-    matrix = root.mT @ root
+    matrix = links
     matrix /= -target.mT  # equation j is divided by target j, so that a light target's counts as much
     # Each row of B adds up to 0. A diagonal found from that rule keeps digits that a subtraction would lose.
     j = xp.arange(matrix.shape[-1])
