@@ -1,77 +1,146 @@
-"""`sinkhorn-course`: copy the lessons to the learner's folder, and open them in JupyterLab."""
+"""`sinkhorn-course`: open a learner's folder of lessons, update it, or show their progress."""
 
 import argparse
+import io
 import os
+import re
+import shlex
+import subprocess
 import sys
 from collections.abc import Sequence
-from importlib.util import find_spec
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
-from ottools.course.edition import copy_missing_lessons, differs, lessons
+from ottools.course import arrival
+from ottools.course.edition import copy_missing_lessons, has_lessons
+from ottools.course.update import FORMER_FILES, Update, pending
 
-FIRST_LESSON = "00_start_here.ipynb"
-MAX_UPLOAD = 500_000_000  # bytes; at the default of 10 MB, a large photograph would silently never arrive
-
-
-def lab_arguments(folder: Path) -> list[str]:
-    """JupyterLab on loopback, with its token, and with nothing that calls the network."""
-    return [
-        f"--ServerApp.root_dir={folder.resolve()}",
-        "--ServerApp.ip=127.0.0.1",
-        f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-        # In a container, root is often the only user.
-        *(["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-    ]
+FOLDER_VARIABLE = "SINKHORN_COURSE_FOLDER"  # the default folder; course.py sets it
+COURSE_PY_COMMANDS = ("publish", "refresh", "setup", "test")
+# What people type to other programs, and so would try here.
+FOREIGN_COMMANDS = (
+    *("build", "check", "clean", "info", "init", "install", "launch", "list", "open", "pull", "reset"),
+    *("run", "serve", "sheet", "start", "status", "stop", "sync", "uninstall", "upgrade", "version"),
+)
 
 
-def _without_news(_: object, page_config: dict[str, Any]) -> dict[str, Any]:
-    """JupyterLab's offer of news would cover the corner of every picture."""
-    disabled = [*page_config.get("disabledExtensions", []), "@jupyterlab/apputils-extension:announcements"]
-    return page_config | {"disabledExtensions": disabled}
+def _as_text(line: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
-def open_lab(folder: Path) -> None:
-    from jupyterlab.labapp import LabApp
+def _say(line: str) -> None:
+    print(_as_text(line), flush=True)
 
-    print(
-        "Opening JupyterLab. Leave this window open while you work, and press Ctrl+C twice to stop.",
-        flush=True,
-    )
-    server = LabApp.initialize_server(lab_arguments(folder))
-    server.web_app.settings["page_config_hook"] = _without_news
-    server.web_app.settings["websocket_max_message_size"] = MAX_UPLOAD
-    server.start()
+
+def _stop(line: str) -> NoReturn:
+    sys.exit(_as_text(line))
+
+
+def _no_lessons(folder: Path) -> NoReturn:
+    _stop(f"There are no lessons in {folder.resolve()}. Name the folder that you work in.")
+
+
+def _command(*words: str) -> str:
+    """A command to be typed, in the way that this one was started."""
+    through_course_py = __name__ == "__main__" and FOLDER_VARIABLE in os.environ
+    program = ["python", "course.py"] if through_course_py else ["sinkhorn-course"]
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*program, *words])
+
+
+def _meant(letters: str) -> str | None:
+    """The command of which this is the start, or a misspelling."""
+    commands = [*COMMANDS, *COURSE_PY_COMMANDS]
+    begun = [command for command in commands if len(letters) > 1 and command.startswith(letters)]
+    as_long = [command for command in commands if abs(len(command) - len(letters)) <= 1]
+    # At 0.7, one wrong letter in four is a misspelling.
+    return next(iter(begun or get_close_matches(letters, as_long, cutoff=0.7)), None)
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except (EOFError, KeyboardInterrupt):
+        return False
+
+
+def _refuse_a_command(word: str, may_ask: bool) -> None:
+    """Stop if FOLDER was meant as a command. A path, or a folder that is empty or has lessons, was not."""
+    folder, letters = Path(word), re.sub("[-_.,;]", "", word.lower())
+    if not letters.isalpha() or has_lessons(folder) or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    if meant := _meant(letters):
+        in_a_clone = f"`python course.py {meant}`, in a clone of the course"
+        advice = f"Did you mean {f'`{_command(meant)}`' if meant in COMMANDS else in_a_clone}?"
+    else:
+        # Any other word could be either, and only the person who typed it knows which.
+        unsure = may_ask and word.isalpha() and not folder.exists() and sys.stdin and sys.stdin.isatty()
+        question = f"{word} is not a command. Make a folder of that name for your lessons?"
+        if letters not in FOREIGN_COMMANDS and (not unsure or _agrees(question)):
+            return
+        advice = f"The commands are {' and '.join(COMMANDS)}, and `{_command()}` alone opens the lessons."
+    problem = "A command must come first." if word in COMMANDS else f"There is no command {word!r}."
+    _stop(f"{problem} {advice} For a folder of that name, write ./{word}")
 
 
 def start(arguments: Sequence[str], default: str) -> None:
     parser = argparse.ArgumentParser(
         prog="sinkhorn-course",
         description="Copy the lessons that FOLDER lacks, and open JupyterLab there. No file is overwritten.",
-        epilog="To see which exercises pass: sinkhorn-course progress [FOLDER ...]",
+        epilog="other commands, each with its own --help:\n"
+        "  sinkhorn-course update [FOLDER]        bring the lessons up to date, and keep your work\n"
+        "  sinkhorn-course progress [FOLDER ...]  show which exercises pass",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("folder", nargs="?", default=default, metavar="FOLDER", help="default: my-course")
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="default: my-course")
     parser.add_argument("--no-open", action="store_true", help="only copy the lessons")
-    options = parser.parse_args(arguments)
-    folder = Path(options.folder).expanduser()
+    options, surplus = parser.parse_known_args(arguments)
+    folder = Path(options.folder or default).expanduser()
     try:
+        if options.folder:
+            _refuse_a_command(options.folder, may_ask=not (options.no_open or surplus))
+        if surplus:
+            parser.error(_as_text(f"unrecognized arguments: {' '.join(surplus)}"))
         copied = copy_missing_lessons(folder)
     except OSError as error:
-        sys.exit(
-            f"Cannot put the lessons in {folder}: {error.strerror}. Name a folder that you can write to."
-        )
-    print(f"Your lessons are in {folder.resolve()} ({len(copied)} newly copied).")
-    if changed := [lesson.name for lesson in lessons() if differs(lesson, folder)]:
-        print("These differ from the installed edition, through your work or an update, and were left alone:")
-        print(*(f"    {name}" for name in changed), sep="\n")
-        print("For a fresh copy of one, rename yours and run this command again.")
-    if not all(map(find_spec, ("torch", "sklearn"))):
-        print("Lessons 09, 10, 11 and 13 need PyTorch and scikit-learn: the course's `torch` extra has both.")
+        _stop(f"Cannot put the lessons in {folder}: {error.strerror}. Name a folder that you can write to.")
+    _say(f"Your lessons are in {folder.resolve()} ({len(copied)} newly copied).")
+    if behind := pending(folder):
+        _say(f"There are updates for {', '.join(lesson.stem for lesson in behind)}.")
+        command = _command("update", *([str(folder.resolve())] if options.folder else []))
+        _say(f"To take them and keep your work, run: {command}")
+    if about_torch := arrival.status():
+        print(about_torch, flush=True)
     if not options.no_open:
+        from ottools.course.lab import open_lab
+
         open_lab(folder)
+
+
+def update(arguments: Sequence[str], default: str) -> None:
+    parser = argparse.ArgumentParser(
+        prog="sinkhorn-course update",
+        description="Bring the lessons in FOLDER to the installed edition. Cells that you never touched are "
+        "replaced, and those that you edited or added stay. Each former file is kept in "
+        f"FOLDER/{FORMER_FILES}, beside a page that shows what changed. Save your open lessons first.",
+    )
+    parser.add_argument("folder", nargs="?", default=default, metavar="FOLDER", help="default: my-course")
+    folder = Path(parser.parse_args(arguments).folder).expanduser().resolve()
+    if not has_lessons(folder):
+        _no_lessons(folder)
+    if folder.parent.name == FORMER_FILES:
+        _stop(f"{folder} holds former files, which stay as they are. Name the folder that you work in.")
+    job = Update(folder)
+    try:
+        for line in job:
+            _say(line)
+    except OSError as error:
+        _stop(f"Cannot update the lessons in {folder}: {error.strerror}. Nothing is lost.")
+    except KeyboardInterrupt:
+        _stop("Stopped. Nothing is lost: run the same command again to finish.")
+    if job.failed:
+        _stop(f"Not updated: {', '.join(lesson.name for lesson in job.failed)}")
 
 
 def show_progress(arguments: Sequence[str], default: str) -> None:
@@ -87,8 +156,8 @@ def show_progress(arguments: Sequence[str], default: str) -> None:
     folders = [Path(folder).expanduser() for folder in options.folders]
     if options.timeout < 1:
         parser.error("--timeout must be at least 1")
-    if len(folders) == 1 and not any((folders[0] / lesson.name).exists() for lesson in lessons()):
-        sys.exit(f"There are no lessons in {folders[0].resolve()}. Name the folder that you work in.")
+    if len(folders) == 1 and not has_lessons(folders[0]):
+        _no_lessons(folders[0])
     from ottools.course import progress
 
     if len(folders) > 1:
@@ -99,13 +168,20 @@ def show_progress(arguments: Sequence[str], default: str) -> None:
         print(line, flush=True)
 
 
+COMMANDS = {"update": update, "progress": show_progress}
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    default = os.environ.get("SINKHORN_COURSE_FOLDER", "my-course")
+    default = os.environ.get(FOLDER_VARIABLE, "my-course")
     # Otherwise a "python3" kernel from the user's home, which lacks ottools, could take the place of ours.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    if arguments[:1] == ["progress"]:
-        show_progress(arguments[1:], default)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show a λ
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    if arguments and arguments[0] in COMMANDS:
+        COMMANDS[arguments[0]](arguments[1:], default)
     else:
         start(arguments, default)
 

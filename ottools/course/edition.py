@@ -1,58 +1,60 @@
 """The lessons as they are installed, and a learner's copies of them."""
 
-import json
 import os
-import re
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
+
+from ottools.course.base import base_of, mark, stamped
+from ottools.course.notebook import exercise_names, read, serialise, text_of, write_whole
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package if it is installed, beside it in a checkout.
+FOLDER = _PACKAGE / "lessons" if (_PACKAGE / "lessons").is_dir() else _PACKAGE.parent / "notebooks"
 
 
 def lessons() -> list[Path]:
-    """The lessons of this edition: inside the package if it is installed, beside it in a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
-    return sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+    return sorted(FOLDER.glob("[0-9][0-9]_*.ipynb"))
 
 
 def about(lesson: Path) -> dict[str, Any]:
     """A lesson's `minutes`, the lessons that it `needs`, and whether it needs `torch`."""
-    return {"needs": [], "torch": False} | json.loads(lesson.read_bytes())["metadata"].get("course", {})
+    notebook = read(lesson)
+    return {"needs": [], "torch": False} | (notebook["metadata"].get("course", {}) if notebook else {})
 
 
 def torch_lessons() -> list[Path]:
     return [lesson for lesson in lessons() if about(lesson)["torch"]]
 
 
+def has_lessons(folder: Path) -> bool:
+    return any(os.path.lexists(folder / lesson.name) for lesson in lessons())
+
+
 def copy_missing_lessons(folder: Path) -> list[Path]:
-    """Copy the lessons that `folder` lacks, and return them."""
+    """Copy the lessons that `folder` lacks, each with a record of its base, and return them."""
     folder.mkdir(parents=True, exist_ok=True)
     missing = [lesson for lesson in lessons() if not os.path.lexists(folder / lesson.name)]
     for lesson in missing:
-        # Copy, then rename: half a lesson would never be replaced.
-        with TemporaryDirectory(dir=folder, prefix=".copying-") as scratch:
-            shutil.copyfile(lesson, Path(scratch, lesson.name)).rename(folder / lesson.name)
+        notebook = read(lesson)
+        content = serialise(stamped(notebook, lesson.name)) if notebook else lesson.read_bytes()
+        write_whole(folder / lesson.name, content)
     return missing
 
 
 def sources(path: Path) -> list[str] | None:
     """The text of each cell that is not empty, or None if the file is no notebook."""
-    try:
-        texts = ["".join(cell["source"]).strip() for cell in json.loads(path.read_bytes())["cells"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-    return [text for text in texts if text]
+    notebook = read(path)
+    return [text for text in map(text_of, notebook["cells"]) if text] if notebook else None
 
 
-def differs(lesson: Path, folder: Path) -> bool:
-    """Whether the copy has other text or code. Running a lesson does not make it differ."""
-    return sources(folder / lesson.name) != sources(lesson)
+def is_untouched(lesson: Path, folder: Path) -> bool:
+    """Whether the copy has only cells that this edition or its own gave it. Running them changes nothing."""
+    copy, edition = read(folder / lesson.name), read(lesson)
+    if not copy or not edition:
+        return False
+    given = {known.content for known in [*base_of(copy, lesson.name)[1], *map(mark, edition["cells"])]}
+    return all(mark(cell).content in given for cell in copy["cells"] if text_of(cell))
 
 
 def exercises_in(lesson: Path) -> list[str]:
     return exercise_names("\n".join(sources(lesson) or []))
-
-
-def exercise_names(text: str) -> list[str]:
-    return re.findall(r'ottools\.exercise\("(\w+)"\)', text)

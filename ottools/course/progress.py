@@ -14,7 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from ottools.course.edition import differs, exercises_in, lessons, sources
+from ottools.course.edition import exercises_in, is_untouched, lessons, sources
 
 LARGEST_COPY = 50_000_000  # bytes; larger files beside the lessons are left behind
 
@@ -50,7 +50,7 @@ class _Listener(NotebookClient):
 def examine(lesson: Path, folder: Path, seconds: float) -> Report:
     """Run the folder's copy of a lesson, in a scratch folder, for at most that long."""
     names = exercises_in(lesson)
-    if not differs(lesson, folder):
+    if is_untouched(lesson, folder):
         return Report(lesson, dict.fromkeys(names, "Not started"))
     report, path = Report(lesson, dict.fromkeys(names, "Not checked")), folder / lesson.name
     if sources(path) is None:
