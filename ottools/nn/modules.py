@@ -94,7 +94,8 @@ class SinkhornDivergence(_Solver):
 
 def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
     """A float64 result in the type of the input, which must not turn it into inf."""
-    if result.numel() and (size := float(result.detach().abs().max())) > torch.finfo(dtype).max:
+    size = max(map(abs, result.detach().aminmax())) if result.numel() else 0
+    if size > torch.finfo(dtype).max:
         raise ValueError(
             f"{name} reaches {size:.6g}, which is too large for {dtype}. "
             "Convert the input with .float() or .double(), or measure it in a larger unit."
