@@ -31,7 +31,7 @@ def _in_shares(case: Case) -> list[Case]:
 
 def _with_measures(case: Case) -> list[Case]:
     on_a_line = Formula("lambda x, y: np.abs(x[:, None] - y).mean()")
-    on_a_map = Formula("lambda x, y: ((x[:, None] - y) ** 2).max() - 3")
+    on_a_map = Formula("lambda x, y: (x @ y.T).max()")
     return [
         {"measure": on_a_line, "x": case["f"], "y": case["g"]},
         {"measure": on_a_map, "x": case["source_xy"], "y": case["target_xy"]},

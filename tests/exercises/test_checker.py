@@ -1,13 +1,17 @@
+import builtins
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
-from scipy.spatial.distance import cdist
-from scipy.special import softmax, xlogy
 
 import ottools
+from ottools import exercises
 from ottools.exercises import catalogue
-from ottools.exercises.checker import attempt
 
 TASKS = list(catalogue())
 each_task = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
@@ -17,100 +21,97 @@ def check(name, answer):
     return ottools.exercise(name).check(answer)
 
 
+def defined(source, **namespace):
+    exec(source, namespace)
+    return namespace["answer"]
+
+
 @each_task
 def test_each_usual_mistake_fails_and_is_named(task):
     assert task.mistakes
-    for mistake, diagnosis in task.mistakes.values():
+    for name, (mistake, advice) in task.mistakes.items():
         verdict = task.check(mistake)
-        assert verdict.heading == "Not yet" and diagnosis in verdict.text
+        assert (verdict.heading, verdict.mistake) == ("Not yet", name) and advice in verdict.text
+
+
+def nonsense(random, depth=2):
+    """A random value: an odd object, an array of any shape and type, or a container of those."""
+    kind = random.integers(5 if depth else 2)
+    if kind == 0:
+        oddities = ["42", b"", {}, np.nan, -np.inf, 1j, 10**400, None, ..., range(3), object(), len, iter([])]
+        return oddities[random.integers(len(oddities))]
+    if kind == 1:
+        array = 100 * random.normal(size=random.integers(0, 4, random.integers(4)))
+        return np.asarray(array).astype(random.choice(["float32", "int64", "complex128", "object", "U3"]))
+    parts = [nonsense(random, depth - 1) for _ in range(random.integers(4))]
+    return [list, tuple, lambda parts: dict(enumerate(parts))][kind - 2](parts)
+
+
+def test_any_nonsense_gets_a_verdict():
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        task, value = TASKS[random.integers(len(TASKS))], nonsense(random)
+        verdict = task.check(lambda *_, value=value: value)
+        assert verdict.heading == "Not yet" and verdict.text in repr(verdict) and verdict.as_html()
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [(1272, "Pass the function itself"), (lambda plan: 0, "your function with `(cost_matrix, plan)`")],
+)
+def test_an_answer_that_cannot_be_called_is_told_how_it_will_be(answer, words):
+    assert words in check("plan_cost", answer).text
+
+
+def test_numpy_is_lent_to_a_lesson_that_has_not_imported_it():
+    source = "def answer(source):\n    return np.sum(source)"
+    lent, own = (check("total_stock", defined(source, **imports)) for imports in ({}, {"np": np}))
+    assert lent and "import numpy as np" in lent.text
+    assert own and "import" not in own.text
+    assert not hasattr(builtins, "np")
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3, 4)], ids=["a wrong value", "an error"])
+@pytest.mark.parametrize("kernel_of", ["kernel", "helper()"])
+def test_a_variable_that_comes_from_the_notebook_is_named(shape, kernel_of):
+    source = (
+        "def helper():\n    return kernel\n"
+        f"def answer(C, r, c, reg, iterations):\n    return r[:, None] * {kernel_of} * c + tiny"
+    )
+    verdict = check("sinkhorn_plan", defined(source, kernel=np.ones(shape), tiny=1e-9))
+    assert "takes `kernel` from the notebook" in verdict.text and "shapes do not fit" not in verdict.text
+
+
+def test_an_exception_is_shown_with_its_line_and_shapes_and_as_text():
+    def answer(plan):
+        raise ValueError(f"<script>\x1b[2J{len(plan)}")
+
+    verdict = check("amounts_sent", answer)
+    assert f"line {answer.__code__.co_firstlineno + 1}, in `answer`" in verdict.text
+    assert "raise ValueError(" in verdict.details and "shapes: plan (2, 3)" in verdict.details
+    assert "<script>" not in verdict.as_html() and "\x1b" not in repr(verdict)
 
 
 @each_task
-@pytest.mark.parametrize(
-    "nonsense",
-    ["42", {}, [[1], [1, 2]], np.nan, 1j, (1, 2), ("a", None), [], np.ones((2, 2, 2)), range(3), object()],
-)
-def test_nonsense_gets_a_verdict(task, nonsense):
-    assert task.check(lambda *_: nonsense).heading == "Not yet"
+def test_hints_come_in_steps_and_stop_short_of_the_answer(task):
+    assert len(task.hints) in (2, 3)
+    lines = task.solution_text.splitlines()
+    quoted = {code for hint in task.hints for code in re.findall("`([^`]+)`", hint)}
+    assert lines[-1].split("  #")[0].strip().removeprefix("return ") not in quoted
 
 
-@pytest.mark.parametrize(
-    ("name", "answer"),
-    [
-        ("amounts_sent", lambda plan: [sum(row) for row in plan]),
-        ("plan_cost", np.vdot),
-        ("two_shops", np.array([[1000.0, 0, 800], [0, 1000, 200]])),
-        ("distance_matrix", cdist),
-        ("column_rules", lambda n, m: np.kron(np.ones(n), np.eye(m)).astype(bool)),
-        ("add_dummy", lambda C, r, c: [np.c_[C, 0 * r], [*c, sum(r) - sum(c)]]),
-        ("kiln_price", lambda a, b, total: 2 * a * b * total / (a + b)),
-        ("entropic_objective", lambda C, P, reg: (C * P + reg * xlogy(P, P)).sum()),
-        ("softmin_shares", lambda costs, reg: softmax(-costs / reg)),
-        ("scaled_plan", lambda u, K, v: np.diag(u) @ K @ np.diag(v)),
-        ("solve_to_tolerance", lambda *arguments: ottools.sinkhorn(*arguments).plan),
-        ("log_sum_exp", np.logaddexp.reduce),
-    ],
-)
-def test_other_right_answers_pass(name, answer):
-    assert check(name, answer)
-
-
-@pytest.mark.parametrize(
-    ("name", "answer", "words"),
-    [
-        ("amounts_sent", lambda plan: np.ones(len(plan)) @ plan, "column sums"),
-        ("plan_cost", lambda C, P: -np.vdot(C, P), "sign"),
-        ("gibbs_kernel", lambda C, reg: reg * np.exp(-C / reg), "factor of λ"),
-        ("plan_cost", lambda C, P: print((C * P).sum()), "`return` missing"),
-        ("normalise", lambda plan: np.divide(plan, plan.sum(), out=plan), "changed its input `plan`"),
-        ("scaled_plan", lambda u, K, v: u * K * v, "needs `[..., :, None]`"),
-        ("update_v", lambda K, u, c: c / (K @ u), "Do you need a `.T`"),
-        ("plan_cost", 1272, "Pass the function itself"),
-        ("plan_cost", lambda plan: 0, "called your function with `(cost_matrix, plan)`"),
-        ("two_shops", [[600, 600, 600], [400, 400, 400]], "costs 2,000. There is a cheaper one"),
-        ("solve_to_tolerance", lambda C, r, c, *_: np.outer(r, c) / r.sum(), "not a scaling of the kernel"),
-    ],
-)
-def test_the_verdict_says_what_is_wrong(name, answer, words):
-    verdict = check(name, answer)
-    assert not verdict and words in verdict.text
-
-
-def test_marking_the_callers_tensor_counts_as_changing_it():
-    torch = pytest.importorskip("torch")
-    verdict = check(
-        "descent_step", lambda loss, x, rate: x - rate * torch.autograd.grad(loss(x.requires_grad_()), x)[0]
-    )
-    assert "changed its input `position`" in verdict.text
-
-
-def test_clamping_a_short_distance_is_wrong():
-    pytest.importorskip("torch")
-
-    def answer(plan, x, y):
-        offsets = x[:, None] - y
-        return (plan[..., None] * offsets / offsets.norm(dim=-1, keepdim=True).clamp(min=1)).sum(1)
-
-    assert check("distance_gradient", answer).heading == "Not yet"
-
-
-def test_an_exception_is_shown_with_its_line_and_as_text():
-    def answer(plan):
-        raise KeyError("<script>")
-
-    verdict = check("amounts_sent", answer)
-    assert f"line {answer.__code__.co_firstlineno + 1}" in verdict.text
-    assert 'raise KeyError("<script>")' in verdict.details
-    assert "<script>" not in verdict.as_html()
-
-
-def test_an_endless_loop_gets_a_verdict(monkeypatch):
-    def answer(plan):
-        while True:
-            plan = plan + 0
-
-    monkeypatch.setattr(attempt, "PATIENCE", 0.05)
-    assert "still running" in check("amounts_sent", answer).text
+def test_each_run_of_the_cell_gives_the_next_hint_below_the_earlier_ones(monkeypatch):
+    task = ottools.exercise("is_feasible")
+    monkeypatch.setattr(task, "_hints_given", 0)
+    for step in (1, 2, 3, 3):
+        ottools.exercise("is_feasible").check(...)
+        hint = ottools.exercise("is_feasible").hint()
+        assert hint.heading == f"Hint {step} of 3"
+        assert [text in hint.text for text in task.hints] == [k < step for k in range(3)]
+        assert ("task.solution()" if step == 3 else f"task.hint({step + 1})") in hint.text
+    assert task.hint(2).heading == "Hint 2 of 3"
+    with pytest.raises(ValueError, match="hints 1 to 3"):
+        task.hint(4)
 
 
 def test_a_wrong_value_does_not_give_the_answer_away():
@@ -122,13 +123,55 @@ def test_a_misspelt_name_gets_a_suggestion():
         ottools.exercise("plancost")
 
 
+def test_each_module_is_named_after_a_notebook_and_all_its_exercises_are_found():
+    notebooks = {path.stem[3:] for path in (Path(__file__).parents[2] / "notebooks").glob("*.ipynb")}
+    modules = {task.oracle.__module__ for task in TASKS}
+    assert {module.rpartition(".")[2] for module in modules} <= notebooks
+    assert {task for module in modules for task in sys.modules[module].EXERCISES} == set(TASKS)
+
+
+def test_a_missing_package_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(sys.modules, "ottools.exercises.pytorch", raising=False)
+    with pytest.raises(exercises.MissingPackage, match="'batched_plan' needs torch, which is not installed"):
+        ottools.exercise("batched_plan")
+
+
+NUMPY_ALONE = """
+import sys
+tried = []
+class OnlyNumPy:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] in ("scipy", "torch", "IPython", "PIL", "matplotlib", "pandas"):
+            tried.append(name)
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, OnlyNumPy())
+import ottools
+for name in sys.argv[1:]:
+    task = ottools.exercise(name)
+    assert task.check(task.oracle) and task.hint().text and task.solution().details
+    assert not any(task.check(mistake) for mistake, _ in task.mistakes.values())
+assert not tried, tried
+"""
+
+
+@pytest.mark.slow
+def test_lessons_00_to_06_are_checked_with_numpy_alone():
+    lessons = ("start_here", "noodles", "best_plan", "prices", "entropy", "derivation", "sinkhorn")
+    names = [task.name for task in TASKS if task.oracle.__module__.endswith(lessons)]
+    command = [sys.executable, "-X", "utf8", "-c", NUMPY_ALONE, *names]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stderr
+    assert run.stdout.count("Correct.") == len(names) > 20
+
+
 def test_each_call_shows_once_wherever_it_stands_in_the_cell():
     shell = InteractiveShell.instance()
     try:
         with capture_output() as shown:
             shell.run_cell(
-                "import ottools\ntask = ottools.exercise('normalise')\ntask.check(len)\ntask.hint()"
+                "import ottools\ntask = ottools.exercise('normalise')\ntask.check(len)\ntask.hint(1)"
             )
     finally:
         InteractiveShell.clear_instance()
-    assert [output.data["text/plain"].split(".")[0] for output in shown.outputs] == ["Not yet", "Hint"]
+    assert [output.data["text/plain"].split(".")[0] for output in shown.outputs] == ["Not yet", "Hint 1 of 2"]

@@ -76,8 +76,9 @@ def wrong_form(yours: Any, expected: Any) -> str | None:
 
 
 def wrong_gradient(yours: Attempt, expected: Attempt) -> str | None:
-    """Where the case's tensors require gradients, those must agree too."""
-    if not getattr(expected.value, "requires_grad", False):
+    """Where the case's tensors require gradients, and the values agree, the gradients must too."""
+    must_flow = getattr(expected.value, "requires_grad", False)
+    if not (must_flow and is_tensor(yours.value) and same(yours.value, expected.value)):
         return None
     cut = "Does part of the calculation pass through NumPy, `detach()`, `item()` or `torch.tensor()`?"
     if not yours.value.requires_grad:

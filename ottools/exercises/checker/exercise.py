@@ -10,10 +10,9 @@ from typing import Any
 from ottools.exercises.checker import compare, reading
 from ottools.exercises.checker.attempt import Attempt, Function, attempt
 from ottools.exercises.checker.cases import Case, small_problems
-from ottools.exercises.checker.diagnosis import Trial, makes_mistake, pattern
+from ottools.exercises.checker.diagnosis import Trial, Trials
 from ottools.exercises.checker.errors import explain
 from ottools.exercises.checker.feedback import Feedback, listing
-from ottools.exercises.checker.watch import Stopped
 
 
 @dataclass(eq=False, repr=False)
@@ -90,17 +89,16 @@ class Exercise:
             return Feedback("Not yet", advice)
         function = answer if callable(answer) else lambda: answer
 
-        trials: list[Trial] = []
-        for case in cases:
-            yours, expected = attempt(function, case, self.steps), attempt(self.oracle, case)
-            if expected.error is not None:
-                raise expected.error  # the exercise is at fault, and not the answer
-            trials.append((case, yours, expected.value))
-            if complaint := self._about_conduct(case, yours) or self._about_gradient(yours, expected):
-                return Feedback("Not yet", complaint, listing(case))
-            if yours.error is not None or self._about_value(*trials[-1]):
-                return self._refusal(function, trials, cases[len(trials) :])
-        results = [compare.as_numbers(yours.value) for _, yours, _ in trials]
+        passed: list[Trial] = []
+        trials = (self._try(function, case) for case in cases)
+        for trial in trials:
+            if complaint := _about_conduct(*trial):
+                return Feedback("Not yet", complaint, listing(trial[0]))
+            if trial[1].error is not None or self._about_value(*trial):
+                with redirect_stdout(io.StringIO()):  # the last thing printed belongs to the case shown
+                    return self._refusal(function, trial, Trials(trial, passed, trials))
+            passed.append(trial)
+        results = [compare.as_numbers(yours.value) for _, yours, _ in passed]
         if self.review and (complaint := self.review(results, cases)):
             return Feedback("Not yet", complaint)
 
@@ -109,40 +107,26 @@ class Exercise:
             said += " To call it yourself, first run `import numpy as np`."
         return Feedback("Correct", said)
 
-    def _about_conduct(self, case: Case, yours: Attempt) -> str | None:
-        if yours.error is not None:
-            return None
-        if case and yours.value is None:
-            return "Your function gave back nothing. Is a `return` missing? Printing is not returning."
-        return compare.changed_input(case, yours.arguments)
+    def _try(self, function: Function, case: Case) -> Trial:
+        expected = attempt(self.oracle, case)
+        if expected.error is not None:
+            raise expected.error  # the exercise is at fault, and not the answer
+        return case, attempt(function, case, self.steps), expected
 
-    def _about_gradient(self, yours: Attempt, expected: Attempt) -> str | None:
-        if compare.is_tensor(yours.value) and compare.same(yours.value, expected.value):
-            return compare.wrong_gradient(yours, expected)
-        return None
-
-    def _about_value(self, case: Case, yours: Attempt, expected: Any) -> str | None:
-        if complaint := compare.wrong_form(yours.value, expected):
+    def _about_value(self, case: Case, yours: Attempt, expected: Attempt) -> str | None:
+        if complaint := compare.wrong_form(yours.value, expected.value):
             return complaint
         if self.judge is not None:
-            parts = isinstance(expected, tuple)
+            parts = isinstance(expected.value, tuple)
             result = tuple(map(compare.as_numbers, yours.value)) if parts else compare.as_numbers(yours.value)
             return self.judge(result, case)
-        if compare.same(yours.value, expected):
+        if compare.same(yours.value, expected.value):
             return None
         return "Your result differs from the expected one in the case below." if case else "That is not it."
 
-    def _refusal(self, function: Function, trials: list[Trial], untried: list[Case]) -> Feedback:
-        """The verdict on an answer that has just failed the last of its trials."""
-        case, yours, expected = trials[-1]
-        with redirect_stdout(io.StringIO()):  # the last thing printed should belong to the case shown
-            for other in untried:
-                if isinstance(trials[-1][1].error, Stopped):
-                    break
-                trials.append(
-                    (other, attempt(function, other, self.steps), attempt(self.oracle, other).value)
-                )
-        name = next((name for name, (wrong, _) in self.mistakes.items() if makes_mistake(trials, wrong)), "")
+    def _refusal(self, function: Function, failed: Trial, trials: Trials) -> Feedback:
+        case, yours, expected = failed
+        name = next((name for name, (mistake, _) in self.mistakes.items() if trials.show(mistake)), "")
         cause = self.mistakes[name][1] if name else self._about_notebook(function)
 
         if yours.error is not None:
@@ -150,12 +134,14 @@ class Exercise:
             details = f"{evidence}\n\n{listing(case)}".strip()
         else:
             complaint, advice = self._about_value(case, yours, expected) or "", ""
-            if case and not self.judge:
-                advice = pattern(trials)
+            if case and not (cause or self.judge):
+                advice = trials.pattern()
             if not advice and (unused := reading.unused_arguments(function)):
                 advice = f"Your function never uses `{'` or `'.join(unused)}`."
             # For a value, the expected result is the solution, which is shown only on request.
-            details = listing(case | {"you returned": yours.value, "expected": expected}) if case else ""
+            details = (
+                listing(case | {"you returned": yours.value, "expected": expected.value}) if case else ""
+            )
         return Feedback("Not yet", f"{complaint} {cause or advice}".strip(), details, mistake=name)
 
     def _about_notebook(self, function: Function) -> str:
@@ -168,3 +154,12 @@ class Exercise:
             f"Your code takes `{'` and `'.join(names)}` from the notebook, where the values belong to "
             "another problem. Work out all that you need from the function's own arguments."
         )
+
+
+def _about_conduct(case: Case, yours: Attempt, expected: Attempt) -> str | None:
+    """A complaint about anything but the value itself."""
+    if yours.error is not None:
+        return None
+    if case and yours.value is None:
+        return "Your function gave back nothing. Is a `return` missing? Printing is not returning."
+    return compare.changed_input(case, yours.arguments) or compare.wrong_gradient(yours, expected)
