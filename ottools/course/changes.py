@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import ndiff
 
 from ottools.course.merge import Fate, Merge, Slot
-from ottools.course.names import misfits
+from ottools.course.misfits import Misfit
 from ottools.course.notebook import Cell, text_of
 
 COUNTED = {Fate.REPLACED: "replaced", Fate.NEW: "added", Fate.REMOVED: "removed"}
@@ -33,7 +33,7 @@ def _difference(old: Cell | None, new: Cell | None) -> str:
 
 
 class Changes:
-    def __init__(self, merge: Merge, doubled: list[Slot]) -> None:
+    def __init__(self, merge: Merge, doubled: list[Slot], misfits: list[Misfit]) -> None:
         self.merge = merge
         self.numbers = {slot: n for n, slot in enumerate((slot for slot in merge.after if slot.result), 1)}
         self.notes = [
@@ -42,7 +42,7 @@ class Changes:
             if slot in doubled or slot.fate in FOR_THE_LEARNER
         ]
         lost = defaultdict(list)
-        for misfit in misfits(merge):
+        for misfit in misfits:
             lost[misfit.user, misfit.setter].append(misfit.name)
         for (user, setter), names in lost.items():
             listed, number = ", ".join(f"`{name}`" for name in names), self.numbers.get(setter)
@@ -64,7 +64,7 @@ class Changes:
             for slot in self.merge.after
         )
         parts += [f"{own} of yours kept"] * bool(own)
-        return f"of its cells, {', '.join(parts)}." if parts else "no cell changes."
+        return f"of its cells, {', '.join(parts)}." if parts else "no cell's text has changed."
 
     def page(self, name: str) -> str:
         """Markdown, in which all text from the notebooks is fenced."""

@@ -17,7 +17,7 @@ from ottools.course.base import base_of, mark, stamped
 from ottools.course.changes import Changes
 from ottools.course.edition import copy_missing_lessons, lessons
 from ottools.course.merge import Merge, merge, merged_notebook
-from ottools.course.names import refit
+from ottools.course.misfits import refit
 from ottools.course.notebook import UNFINISHED, Notebook, parse, read, serialise, write_whole
 
 FORMER_FILES = "before-update"  # in the learner's folder, with a folder inside it for each update
@@ -123,10 +123,10 @@ class Update:
             if not merged.has_news:
                 return None
             raise LeftAlone("it is read-only.")
-        changes = Changes(merged, refit(merged)) if merged.has_news else None
+        changes = Changes(merged, *refit(merged))
         content = serialise(merged_notebook(merged.after, copy, edition))
         write_whole(self._archive / lesson.name, former, mode)
-        if changes:
+        if merged.has_news:
             page = changes.page(lesson.name).encode(errors="backslashreplace")
             write_whole(self._archive / f"{lesson.stem}-changes.md", page, mode)
 

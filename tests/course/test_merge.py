@@ -2,6 +2,7 @@
 
 import copy as copying
 import random
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from ottools.course.base import base_of, stamped
 from ottools.course.changes import Changes
 from ottools.course.merge import merge, merged_notebook
-from ottools.course.names import refit
+from ottools.course.misfits import refit
 
 NAME = "01_lesson.ipynb"
 
@@ -30,7 +31,7 @@ def lesson(spec):
 
 def updated(copy, edition):
     merged = merge(base_of(copy, NAME)[1], copy, edition)
-    changes = Changes(merged, refit(merged))
+    changes = Changes(merged, *refit(merged))
     result = merged_notebook(merged.after, copy, edition)
     assert len({each["id"] for each in result["cells"]}) == len(result["cells"])
     return result, changes
@@ -227,6 +228,7 @@ def test_random_changes_on_both_sides_over_several_editions():
             assert updated(pristine, edition)[0] == edition, seed
             assert texts(updated(copy, pristine)[0]["cells"]) == texts(copy["cells"]), seed
 
+            without_ids = copy | {"cells": [each | {"id": ""} for each in copy["cells"]]}
             copy, changes = updated(copy, edition)
             result, page = by_name(copy["cells"]), changes.page(NAME)
             for name in {*base, *mine, *theirs}:
@@ -234,6 +236,10 @@ def test_random_changes_on_both_sides_over_several_editions():
                 assert result.get(name) == (mine if touched else theirs).get(name), seed
                 if touched and theirs.get(name) not in (None, base.get(name)):
                     assert f"```\n{theirs[name]}\n```" in page, seed
+            assert by_name(updated(without_ids, edition)[0]["cells"]) == result, seed
+            for above, name in pairwise(mine):
+                if "mine" in name and above in result:
+                    assert (above, name) in pairwise(result), seed
             if in_order(base, theirs):
                 assert in_order(mine, result), seed
             if in_order(base, mine) and not any("mine" in name for name in mine):

@@ -16,7 +16,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ottools.course import base, cli, edition, names, notebook, update
+from ottools.course import base, cli, edition, notebook, update
+from ottools.course.kernel_needs import Cell, trace
 
 RELEASED = json.loads(lzma.decompress(Path(__file__).with_name("first_release.json.xz").read_bytes()))
 ONE, TWO = "01_one.ipynb", "02_two.ipynb"
@@ -160,11 +161,12 @@ def test_a_stale_tab_that_is_saved_over_the_update_is_updated_again(folder, run)
     assert edition.sources(folder / ONE) == [*MERGED[:3], "c = 'later'"]
 
 
-def test_a_save_during_the_update_is_not_overwritten(folder, run, monkeypatch):
+def test_a_save_during_the_update_is_not_overwritten(folder, run, monkeypatch, capsys):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=ONE):
         patch.setattr(os, "fsync", lambda _: change(folder / ONE, 3, "c = 'just saved'"))
         run("update", folder)
-    assert "saved just now" in run("update", folder)
+    assert "saved just now" in capsys.readouterr().out
+    run("update", folder)
     assert edition.sources(folder / ONE) == [*MERGED[:3], "c = 'just saved'"]
 
 
@@ -349,23 +351,29 @@ def test_a_real_kill_loses_nothing(tmp_path, run):
         assert content in [*former(tmp_path, path.name), (tmp_path / path).read_bytes()]
 
 
+def released_code(name):
+    return [notebook.text_of(cell) for cell in RELEASED[name]["cells"] if cell["cell_type"] == "code"]
+
+
+def retired_code(name):
+    return set(released_code(name)) - set(edition.sources(edition.FOLDER / name) or [])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", RELEASED)
+@pytest.mark.parametrize("name", list(filter(retired_code, RELEASED)))
 def test_the_released_code_still_runs(name, tmp_path, monkeypatch):
     """Run the cells that today's lesson lacks, and the cells that they need. nbval runs the others."""
-    code = [cell for cell in RELEASED[name]["cells"] if cell["cell_type"] == "code"]
-    today = edition.sources(edition.FOLDER / name) or []
-    chosen, wanted = [], set()
+    code = [Cell("", text) for text in released_code(name)]
+    trace(code)
+    retired, chosen, wanted = retired_code(name), [], set()
     for cell in reversed(code):
-        uses, sets = names.names_of(cell)
-        if notebook.text_of(cell) not in today or sets & wanted:
-            chosen.insert(0, cell["source"])
-            wanted = wanted - sets | uses
-    if any("import torch" in cell["source"] for cell in code):
+        if cell.code in retired or cell.sets & wanted:
+            chosen.insert(0, cell.code)
+            wanted = wanted - cell.sets | cell.needs
+    if any("import torch" in cell.code for cell in code):
         pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     namespace = {"display": repr}
     with warnings.catch_warnings(action="ignore"):  # some cells overflow on purpose
         for source in chosen:
-            exec(source, namespace)
-    assert wanted <= namespace.keys()
+            exec(source, namespace)  # it raises if a name has gone, or one of the lesson's assertions fails
