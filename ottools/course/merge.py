@@ -32,6 +32,7 @@ class Slot:
     base: Mark | None = None
     copy: Cell | None = None
     edition: Cell | None = None
+    is_guess: bool = False  # only its place suggests that the copy's cell is this one
 
     @cached_property
     def fate(self) -> Fate:
@@ -49,7 +50,7 @@ class Slot:
     def result(self) -> Cell | None:
         """The cell after the update, if there is one."""
         cell = self.edition if self.fate in (Fate.NEW, Fate.REPLACED, Fate.REMOVED) else self.copy
-        if cell and self.copy and self.edition:
+        if cell and self.copy and self.edition and not self.is_guess:
             return cell | {
                 "id": self.edition["id"],
                 "metadata": _settings(self.base, self.copy, self.edition),
@@ -99,7 +100,7 @@ def merge(base: list[Mark], copy: Notebook, edition: Notebook) -> Merge:
 def merged_notebook(slots: list[Slot], copy: Notebook, edition: Notebook) -> Notebook:
     """The results of the slots, with the learner's metadata and with the edition as the new base."""
     cells = {slot: cell for slot in slots if (cell := slot.result)}
-    own = [slot for slot in cells if not slot.edition]
+    own = [slot for slot in cells if not slot.edition or slot.is_guess]
     reserved = frozenset(cell["id"] for cell in edition["cells"])
     cells |= zip(own, with_ids([cells[slot] for slot in own], reserved), strict=True)
     ours = {key: value for key, value in edition["metadata"].items() if key in ("course", KEY)}
@@ -178,6 +179,8 @@ def _find_in_lesson(cells: list[Cell], old: list[Slot], new: list[Slot]) -> list
         above = slot if slot in paired else above
         gaps[slot] = (above, known.kind)
     _pair(found, dict(places), dict(gaps))
+    for slot in set(found.values()) - paired:
+        slot.is_guess = True
 
     for index, cell in enumerate(cells):
         found.setdefault(index, Slot()).copy = cell
@@ -217,7 +220,8 @@ def _order(old: list[Slot], mine: list[Slot], new: list[Slot]) -> list[Slot]:
         if above in order and order[(run := new_cells_after(above)).stop :][:1] == [slot]:
             between[slot] = order[run]
 
-    steady = _in_step(mine, old) | {slot for slot in _in_step(mine, new) if not slot.base}
+    sure = [slot for slot in mine if not slot.is_guess]
+    steady = _in_step(sure, old) | {slot for slot in _in_step(sure, new) if not slot.base}
     for above, slot in pairwise([top, *mine]):
         if slot not in steady:
             moving = [*between.get(slot, []), slot]

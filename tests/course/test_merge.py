@@ -239,7 +239,7 @@ def test_random_changes_on_both_sides_over_several_editions():
             assert by_name(updated(without_ids, edition)[0]["cells"]) == result, seed
             for above, name in pairwise(mine):
                 if "mine" in name and above in result:
-                    assert (above, name) in pairwise(result), seed
+                    assert (above, name) in pairwise(filter(mine.get, result)), seed
             if in_order(base, theirs):
                 assert in_order(mine, result), seed
             if in_order(base, mine) and not any("mine" in name for name in mine):
