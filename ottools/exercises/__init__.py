@@ -44,7 +44,7 @@ def _lesson_of_each() -> dict[str, str]:
     lessons: dict[str, str] = {}
     for lesson in (module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg):
         source = (resources.files(__name__) / f"{lesson}.py").read_text(encoding="utf-8")
-        for name in re.findall(r"^ +Exercise\(\s*(\w+),", source, re.MULTILINE):
+        for name in re.findall(r"\bExercise\(\s*(\w+),", source):
             if name in lessons:
                 raise ValueError(f"Two exercises are called {name!r}, in {lessons[name]}.py and {lesson}.py.")
             lessons[name] = lesson

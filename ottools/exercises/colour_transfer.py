@@ -33,7 +33,7 @@ def _with_colours(case: Case) -> list[Case]:
     pixels, colours, wanted, shifts = (
         random.random((count, 3)).round(2) for count in (n * m - 1, m + 1, m, m + 1)
     )
-    boxes = random.choice([0, *random.integers(1, 5000, m)], n * m)
+    boxes = random.choice(np.append(0, random.integers(1, 5000, m)), n * m)
     made = {"pixels": pixels, "colours": colours, "wanted": wanted, "shifts": shifts - 0.5, "boxes": boxes}
     return [case | made | {"blend": case["reg"] / 5}]
 

@@ -54,7 +54,7 @@ def _easy_and_slow(case: Case) -> Iterator[Case]:
 
 
 def _heeds_tol(plans: list[np.ndarray], cases: list[Case]) -> str | None:
-    if np.array_equal(*plans[-2:]):
+    if np.array_equal(plans[-2], plans[-1]):
         rough, fine = (case["tol"] for case in cases[-2:])
         return (
             f"Your plans fit, but on a slow problem you return the same one for tol = {rough:g} as for "

@@ -40,7 +40,7 @@ def _alone_and_in_batches(case: Case) -> list[Case]:
 
 
 def _hills(case: Case) -> list[Case]:
-    hills = {"g": "lambda x: (x**4).sum()", "source_xy": "lambda x: (x[0] * x.sin()).mean()"}
+    hills = {"g": "lambda x: (x**4).sum()", "source_xy": "lambda x: (x[0] * x.cos()).mean()"}
     return [
         {"loss": Formula(loss), "position": torch.tensor(case[start]), "rate": case["reg"] / 10}
         for start, loss in hills.items()

@@ -353,7 +353,11 @@ def squared_distances(source_xy, target_xy):
 
 
 @reference(
-    lambda draw: {"loss": lambda x: (x**3).sum() * x[0, 1], "position": draw["kernel"], "rate": draw["reg"]},
+    lambda draw: {
+        "loss": lambda x: (x**3).sum() * (x[0, 1] + 1),
+        "position": draw["kernel"],
+        "rate": draw["reg"],
+    },
     tensors=True,
 )
 def descent_step(loss, position, rate):

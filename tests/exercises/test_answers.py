@@ -148,7 +148,8 @@ np.diag(u) @ K @ np.diag(v)""",
     ],
     "kl_form": [
         "(P * (C + reg * np.log(P / np.outer(P.sum(1), P.sum(0)) + 1e-12))).sum()",
-        "r, c = P.sum(1), P.sum(0)\n(C * P).sum() + reg * (xlogy(P, P).sum() - r @ np.log(r) - c @ np.log(c))",
+        "r, c = P.sum(1), P.sum(0)\n"
+        "(C * P).sum() + reg * (xlogy(P, P).sum() - r @ np.log(r) - c @ np.log(c))",
     ],
     "debiased": ["measure(y, x) - 0.5 * (measure(x, x) + measure(y, y))"],
     "sorted_cost": ["sum((a - b) ** 2 for a, b in zip(sorted(x), sorted(y))) / len(x)"],
@@ -267,8 +268,8 @@ WRONG = {
     },
     "descent_step": {
         "loss(position).backward()\nposition - rate * position.grad": "`requires_grad_()`",
-        "slope = loss(position.clone().requires_grad_()).backward()\nrate * slope": "`slope` is `None`. `backward()`",
-        "loss(position.requires_grad_()).backward()\nposition - position.grad": "changed its input `position`",
+        "g = loss(position.clone().requires_grad_()).backward()\nrate * g": "`g` is `None`. `backward()`",
+        "loss(position.requires_grad_()).backward()\nposition.grad": "changed its input `position`",
         "position - rate * 4 * position**3": "never uses `loss`",
     },
     "position_gradient": {"np.sum(2 * P[..., None] * (x[:, None] - y), axis=1)": "PyTorch's own"},

@@ -1,4 +1,5 @@
 import builtins
+import pkgutil
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from IPython.utils.capture import capture_output
 import ottools
 from ottools import exercises
 from ottools.exercises import catalogue
+from ottools.exercises.checker.cases import small_problems
 
 TASKS = list(catalogue())
 each_task = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
@@ -128,6 +130,22 @@ def test_each_module_is_named_after_a_notebook_and_all_its_exercises_are_found()
     modules = {task.oracle.__module__ for task in TASKS}
     assert {module.rpartition(".")[2] for module in modules} <= notebooks
     assert {task for module in modules for task in sys.modules[module].EXERCISES} == set(TASKS)
+
+
+def test_two_exercises_cannot_share_a_name(monkeypatch):
+    modules = list(pkgutil.iter_modules(exercises.__path__))
+    monkeypatch.setattr(pkgutil, "iter_modules", lambda _: 2 * modules)
+    monkeypatch.setattr(exercises, "_lesson_of_each", exercises._lesson_of_each.__wrapped__)
+    with pytest.raises(ValueError, match="Two exercises are called"):
+        ottools.exercise("normalise")
+
+
+def test_the_cases_shown_first_hold_no_coincidences():
+    for problem in small_problems()[:3]:
+        sums = [*problem["source"], *problem["target"]]
+        places = [*map(tuple, problem["source_xy"]), *map(tuple, problem["target_xy"])]
+        for values in (sums, places, *(problem[name] for name in "uvfg")):
+            assert len(set(values)) == len(values)
 
 
 def test_a_missing_package_is_named(monkeypatch):

@@ -15,7 +15,7 @@ ITERATIONS = [2, 3, 1, 4, 7, 5]
 
 def small_problems() -> list[Case]:
     """For each shape, a value for every name that the lessons use. `plan` is feasible."""
-    random = np.random.default_rng(7)
+    random = np.random.default_rng(9)
     problems = []
     for k, ((n, m), reg, iterations) in enumerate(zip(SHAPES, REGS, ITERATIONS, strict=True)):
         # Whole amounts first, and then quarters, which still add up without rounding.

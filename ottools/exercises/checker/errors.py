@@ -13,11 +13,11 @@ from ottools.exercises.checker.watch import Stopped, is_learners
 ADVICE = {
     "^SystemExit": "`exit()` ends the whole program. To leave a function, use `return`.",
     "^RecursionError": "A function calls itself without end.",
-    "^NameError": "Check the spelling. If the name comes from an import or an earlier cell, run that first.",
+    "^NameError": "Is that name misspelt, or never given a value? If it is imported, run the import first.",
     "^UnboundLocalError": "That variable is read before the function has given it a value.",
     "'ellipsis'": "A `...` is still standing in for some of your code.",
     "matmul|not aligned|size mismatch|cannot be multiplied|Expected size for first two": (
-        "A matrix product needs the last axis on its left to be as long as the columns on its right."
+        "In a matrix product `a @ b`, the rows of `a` must be as long as the columns of `b`."
     ),
     "broadcast|must match the size": (
         "Two shapes do not fit. They are lined up from the last axis, and `None` in an index adds an axis."

@@ -28,7 +28,7 @@ def notebook_variables(answer: Any, familiar: Collection[str]) -> list[str]:
         name
         for name, value in outside_names(answer).items()
         if not (value is None or callable(value) or inspect.ismodule(value))
-        and (name in familiar or getattr(value, "ndim", 0) or hasattr(value, "cost_matrix"))
+        and (name in familiar or getattr(value, "ndim", 0) != 0 or hasattr(value, "cost_matrix"))
     ]
 
 
@@ -51,7 +51,8 @@ def unused_arguments(answer: Any) -> list[str]:
     function = _plain(answer)
     if function is None or not is_learners(function.__code__.co_filename):
         return []
-    code, read = function.__code__, set()
+    code = function.__code__
+    read: set[str] = set()
     for step in _instructions(code):
         if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
             read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
