@@ -2,19 +2,21 @@
 
 import ast
 import re
-import symtable
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
 import pytest
 
 import ottools
-from ottools.course.edition import exercise_names
+from ottools.course.edition import about, exercise_names, torch_lessons
 from ottools.exercises import catalogue
+from tests.lessons import names
 
 ROOT = Path(__file__).parents[2]
 LESSONS = {path: nbformat.read(path, as_version=4) for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
+FIRST = min(LESSONS)
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
@@ -31,9 +33,21 @@ def exercise_name(cell):
     return exercise_names(cell.source)[0]
 
 
-def global_names(table):
-    own = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
-    return own.union(*map(global_names, table.get_children()))
+def import_lines(path):
+    statements = [node for cell in cells(path) for node in ast.parse(cell.source).body]
+    return [ast.unparse(node) for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def table_of_lessons(page):
+    """Each lesson's row in the page's table, by the headings of its columns."""
+    text = prose(page) if page in LESSONS else page.read_text(encoding="utf-8")
+    table = re.search(r"^\| Lesson \|.*(\n\|.*)+", text, re.MULTILINE)[0]
+    headings, _, *rows = ([part.strip() for part in line.split("|")[1:-1]] for line in table.splitlines())
+    return {
+        page.parent / link[1]: dict(zip(headings, row, strict=True))
+        for row in rows
+        if (link := re.search(r"\((\S+\.ipynb)\)", row[0]))
+    }
 
 
 @each_lesson
@@ -57,7 +71,7 @@ def test_it_has_the_parts_of_a_lesson(path):
         cells(path, tag="exercise") and cells(path, tag="explorer") and cells(path, tag="nbval-check-output")
     )
     assert all("image/png" in cell.outputs[-1].data for cell in cells(path, tag="explorer"))
-    if not path.name.startswith("00"):
+    if path != FIRST:
         assert all(
             part in prose(path) for part in ("Pen and paper", "<details>", "## Recap", "Further reading")
         )
@@ -70,11 +84,44 @@ def test_its_prose_renders_everywhere_and_hides_no_step(path):
 
 
 @each_lesson
-def test_its_time_is_the_one_in_the_tables(path):
-    minutes = re.search(r"\*\*(\d+) minutes\*\*", prose(path))[1]
-    tables = [(ROOT / "README.md").read_text(encoding="utf-8"), prose(next(iter(LESSONS)))]
-    for table in tables[: 1 if path.name.startswith("00") else 2]:
-        assert re.search(rf"{path.name}\).*\| {minutes} \|", table)
+def test_its_prose_and_its_imports_agree_with_its_metadata(path):
+    facts, text = about(path), prose(path)
+    assert re.findall(r"\*\*(\d+) minutes\*\*", text) == [str(facts["minutes"])]
+    assert set(facts["needs"]) <= {earlier.stem for earlier in LESSONS if earlier < path}
+    for claim in re.findall(r"builds on ([^.]*)", text):
+        assert re.findall(r"\d\d", claim) == [need[:2] for need in facts["needs"]]
+    imports = "\n".join(import_lines(path))
+    code = "\n".join(cell.source for cell in cells(path))
+    assert bool(re.search(r"\btorch\b", imports)) == facts["torch"]
+    assert facts["torch"] or not re.search(r"\bsklearn\b|\bnn\b", code)
+    assert not (facts["torch"] and re.search("needs no PyTorch|needs only NumPy", text))
+    assert ("the first lesson that needs PyTorch" in text) == (path == torch_lessons()[0])
+
+
+@each_lesson
+def test_it_imports_numpy_for_the_learners_answers(path):
+    assert "import numpy as np" in import_lines(path)
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", FIRST], ids=lambda path: path.name)
+def test_the_table_of_lessons_agrees_with_their_metadata(page):
+    rows = table_of_lessons(page)
+    assert list(rows) == [path for path in LESSONS if path != page]
+    for path, row in rows.items():
+        facts = about(path)
+        assert row["Minutes"] == str(facts["minutes"])
+        if page == FIRST or "Needs" in row:
+            assert row["Needs"] == ", ".join(
+                [need[:2] for need in facts["needs"]] + ["PyTorch"] * facts["torch"]
+            )
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", FIRST], ids=lambda path: path.name)
+def test_the_short_path_needs_no_lesson_off_it_and_each_step_points_to_the_next(page):
+    starred = [path for path, row in table_of_lessons(page).items() if "★" in row["Lesson"]]
+    assert f"Follow the stars: {', '.join(path.name[:2] for path in starred)}." in prose(FIRST)
+    assert {need for path in starred for need in about(path)["needs"]} <= {path.stem for path in starred}
+    assert all(f"]({later.name})" in prose(earlier) for earlier, later in pairwise(starred))
 
 
 @pytest.mark.parametrize(
@@ -88,13 +135,9 @@ def test_no_link_is_broken(path):
 
 @each_lesson
 def test_each_stub_is_not_started_and_each_pasted_solution_passes(path):
-    statements = [node for cell in cells(path) for node in ast.parse(cell.source).body]
-    imports = "\n".join(
-        ast.unparse(node) for node in statements if isinstance(node, ast.Import | ast.ImportFrom)
-    )
-    if "torch" in imports:
-        assert path.name[:2] in ("09", "10", "11", "13")
+    if about(path)["torch"]:
         pytest.importorskip("torch")
+    imports = "\n".join(import_lines(path))
     for cell in cells(path, tag="exercise"):
         name, namespace = exercise_name(cell), {}
         task = ottools.exercise(name)
@@ -102,15 +145,20 @@ def test_each_stub_is_not_started_and_each_pasted_solution_passes(path):
         assert task.check(namespace[name]).heading == "Not started"
         exec(task.solution().details, namespace)
         assert task.check(namespace[name])
-        assert task.hint().text
+        assert task.hint(1).text
 
 
 @each_lesson
 def test_no_other_cell_depends_on_an_answer(path):
     exercises = cells(path, tag="exercise")
-    others = "\n".join(cell.source for cell in cells(path) if cell not in exercises)
-    used = global_names(symtable.symtable(others, path.name, "exec"))
+    used = set().union(*(names.Names(cell.source).takes for cell in cells(path) if cell not in exercises))
     assert used.isdisjoint({"task", *map(exercise_name, exercises)})
+
+
+@each_lesson
+def test_no_cell_rebinds_or_changes_a_name_that_another_reads(path):
+    code = {k: cell.source for k, cell in enumerate(LESSONS[path].cells) if cell.cell_type == "code"}
+    assert names.faults(code) == []
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="the PyTorch exercises need torch")
