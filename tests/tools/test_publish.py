@@ -4,11 +4,15 @@ import pytest
 
 pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
 playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
+import ottools  # noqa: E402
 from ottools.course.edition import exercise_names, lessons, sources  # noqa: E402
 from tools import browser  # noqa: E402
-from tools.publish import book, slides  # noqa: E402
+from tools.publish import book, cells, slides  # noqa: E402
 
-pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="there is no Chromium or Chrome on PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not browser.CHROMIUM, reason="there is no Chromium or Chrome on PATH"),
+]
 each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
 expect = playwright.expect
 
@@ -32,7 +36,7 @@ FAULTS = """() => Reveal.getSlides().flatMap((slide, k) => {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("the site")
+    folder = tmp_path_factory.mktemp("the clone") / "site"
     book.build(folder)
     slides.build(folder)
     return folder
@@ -60,6 +64,11 @@ def page(tab):
     assert failed == []
 
 
+def letters(text):
+    """What Markdown and its rendering have in common."""
+    return "".join(filter(str.isalnum, text))
+
+
 def open_deck(page, path):
     page.goto(path.as_uri())
     page.wait_for_function("Reveal.isReady()")
@@ -75,12 +84,24 @@ def test_a_chapter_has_its_maths_pictures_hints_and_solutions(site, page, lesson
     pictures = article.locator(".cell_output img")
     assert pictures.count() == lesson.read_text(encoding="utf-8").count('"alt":')
     assert pictures.evaluate_all("all => all.every(img => img.naturalWidth && !img.alt.includes('_images'))")
-    folded = article.locator("details:not([open])")
-    assert folded.filter(has_text="Hint").count() == len(exercise_names(text))
+    folded = article.locator("details:not([open]) > summary").all_inner_texts()
+    assert sum(heading.startswith(("Hint 1 of", "Hints and")) for heading in folded) == len(
+        exercise_names(text)
+    )
 
 
-def test_a_solution_unfolds_and_the_search_finds_a_lesson(site, page):
+def test_nothing_is_written_beside_the_site_and_git_ignores_the_site(site):
+    assert list(site.parent.iterdir()) == [site]
+    assert "site/" in (cells.ROOT / ".gitignore").read_text(encoding="utf-8").splitlines()
+
+
+def test_the_hints_and_a_solution_unfold_one_by_one_and_the_search_finds_a_lesson(site, page):
     page.goto((site / "notebooks/01_noodles.html").as_uri())
+    hints, folds = ottools.exercise("amounts_sent").hints, page.locator("article details")
+    for k, hint in enumerate(hints):
+        expect(folds.nth(k).locator("p")).to_be_hidden()
+        folds.nth(k).get_by_text(f"Hint {k + 1} of {len(hints)}").click()
+        assert letters(folds.nth(k).locator("p").inner_text()) == letters(hint)
     solution = page.get_by_text("return plan.sum(axis=1)")
     expect(solution).to_be_hidden()
     page.locator("summary", has_text="Solution").first.click()
@@ -100,6 +121,14 @@ def test_every_deck_is_linked(site, page):
 def test_no_slide_is_cut_off_empty_or_crowded(site, page, lesson):
     open_deck(page, site / "slides" / f"{lesson.stem}.html")
     assert page.evaluate(FAULTS) == []
+
+
+def test_every_hint_is_in_the_notes_and_on_no_slide(site, page):
+    open_deck(page, site / "slides/01_noodles.html")
+    notes, shown = (letters("".join(page.locator(part).all_text_contents())) for part in (".notes", ".page"))
+    for name in exercise_names("\n".join(sources(lessons()[1]))):
+        for hint in ottools.exercise(name).hints:
+            assert letters(hint) in notes and letters(hint) not in shown
 
 
 def test_a_derivation_appears_line_by_line_and_long_prose_is_in_the_notes(site, page):

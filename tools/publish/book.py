@@ -53,12 +53,14 @@ def build(site: Path) -> None:
         }
         for name, lines in pages.items():
             (source / name).write_text("\n".join(lines), encoding="utf-8")
-        if build_main(["-q", "-d", str(Path(scratch, "cache")), str(source), str(site)]):
+        built = Path(scratch, "book")  # not in `site`, since myst-nb leaves its working files beside the book
+        if build_main(["-q", "-d", str(Path(scratch, "cache")), str(source), str(built)]):
             raise SystemExit("The book could not be built: see the messages above.")
+        shutil.copytree(built, site, dirs_exist_ok=True)
 
 
 def _for_reading(notebook: Any) -> Any:
-    """Fold each exercise's hint and solution beneath it, and give Sphinx each picture's description."""
+    """Fold an exercise's hints and solution beneath it, one by one, and give Sphinx each picture's text."""
     kept = []
     for cell in notebook.cells[:-1]:  # the last cell links to the neighbours, which the book does itself
         kept.append(cell)

@@ -33,9 +33,10 @@ def is_exercise(cell: Any) -> bool:
 
 
 def help_for(cell: Any) -> dict[str, str]:
-    """An exercise's hint and solution, as Markdown."""
+    """An exercise's hints in their order and then its solution, as Markdown under their headings."""
     try:
         task = ottools.exercise(*exercise_names(cell.source))
     except ValueError:
-        return {"Hint and solution": "They are missing, because this was built without PyTorch."}
-    return {"Hint": task.clue, "Solution": f"```python\n{task.solution_text}```"}
+        return {"Hints and solution": "They are missing, because this was built without PyTorch."}
+    hints = {f"Hint {k} of {len(task.hints)}": hint for k, hint in enumerate(task.hints, 1)}
+    return hints | {"Solution": f"```python\n{task.solution_text}```"}
