@@ -15,11 +15,13 @@ ITERATIONS = [2, 3, 1, 4, 7, 5]
 
 def small_problems() -> list[Case]:
     """For each shape, a value for every name that the lessons use. `plan` is feasible."""
-    random = np.random.default_rng(9)
+    random = np.random.default_rng(238)  # gives the first cases no equal sums or prices
     problems = []
     for k, ((n, m), reg, iterations) in enumerate(zip(SHAPES, REGS, ITERATIONS, strict=True)):
         # Whole amounts first, and then quarters, which still add up without rounding.
-        plan = random.integers(1, 10, (n, m)) / (1 if k < 3 else 4)
+        parts = 1 if k < 3 else 4
+        plan = random.integers(1, 10, (n, m)) / parts
+        places = (random.permutation(list(np.ndindex(11, 11))) - 5) / parts  # no two alike
         cost_matrix = 0.5 + 0.05 * k + 0.2 * random.permutation(n * m).reshape(n, m)  # no ties
         problems.append(
             {
@@ -33,8 +35,8 @@ def small_problems() -> list[Case]:
                 "v": random.uniform(1.2, 4, m).round(1),
                 "f": random.uniform(-1, 2, n).round(1),
                 "g": random.uniform(-1, 2, m).round(1),
-                "source_xy": random.integers(-5, 6, (n, 2)) / (1 if k < 3 else 4),
-                "target_xy": random.integers(-5, 6, (m, 2)) / (1 if k < 3 else 4),
+                "source_xy": places[:n],
+                "target_xy": places[-m:],
                 "n": n,
                 "m": m,
                 "iterations": iterations,
