@@ -188,7 +188,9 @@ class Companion(ast.NodeTransformer):
         """Run the cells that give these names. Returns the names whose unsaved values they passed over."""
         plan, before, done = self.cells_for(missing), dict(self.namespace), []
         count = "1 cell" if len(plan) == 1 else f"{len(plan)} cells"
-        _say(f"For {_listed(missing)}, first running {count} of {self.path.name}, as last saved.", "#888888")
+        _say(
+            f"Running {count} of {self.path.name} first, as last saved, to get {_listed(missing)}.", "#888888"
+        )
         self.has_helped = True
         try:
             with capture_output():

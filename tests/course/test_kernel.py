@@ -176,7 +176,7 @@ def test_only_the_cells_needed_run_quietly_and_as_the_learner_saved_them(start):
     codes[1] = "scale = 5"
     write(lesson.path, *codes)
     lesson.path = lesson.path.rename(lesson.path.with_name("renamed.ipynb"))
-    line = "For f, math, offset and scale, first running 4 cells of renamed.ipynb, as last saved.\n"
+    line = "Running 4 cells of renamed.ipynb first, as last saved, to get f, math, offset and scale.\n"
     assert lesson.run(5) == Outcome(shown=line, value="115.0")
     assert lesson.run(5) == Outcome(value="115.0")
     assert lesson.send("len(In), 'later' in dir()").value == "(4, False)"
@@ -294,4 +294,4 @@ def test_an_answer_that_uses_numpy_is_checked_on_a_new_kernel(start):
     cell = next(cell for cell in nbformat.read(lesson.path, 4).cells if "def amounts_sent" in cell.source)
     answer = cell.source.replace("...  # your code here", "return np.sum(plan, axis=1)")
     shown = lesson.send(answer, cellId=cell.id).shown.splitlines()
-    assert shown[0].startswith("For np and ottools, first running 1 cell") and shown[1].startswith("Correct")
+    assert shown[0].endswith("to get np and ottools.") and shown[1].startswith("Correct")
