@@ -14,6 +14,8 @@ dependencies:
   - scikit-learn>=1.4
   - nbval>=0.11
   - pytest>=8
+  - pytest-xdist
+  - pandas
   - pot>=0.9.5
   - pip
   - pip:

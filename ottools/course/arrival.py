@@ -10,7 +10,7 @@ from pathlib import Path
 from ottools.course.edition import torch_lessons
 
 LIBRARIES = {"torch": "PyTorch", "sklearn": "scikit-learn"}
-NEWS = Path(sys.prefix, "course-torch.json")  # written by tools/install/pytorch.py, and by nothing else
+NEWS = Path(sys.prefix, "course-torch.json")  # only an environment that course.py looks after has one
 SILENCE = 60  # seconds; an installation that is alive renews its news every second or two
 
 

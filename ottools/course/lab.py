@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,7 @@ def configuration(folder: Path) -> Config:
         news_url=None,
         check_for_updates_class="jupyterlab.NeverCheckForUpdate",
         extension_manager="readonly",
+        log_level=logging.ERROR,
     )
     return config
 
@@ -90,6 +92,8 @@ def open_lab(folder: Path) -> None:
     """Open the first lesson in a browser, and serve `folder` until the learner stops us."""
     config = configuration(folder)
     _keep_to_this_environment()
+    # jsonschema does without this optional checker, whose import alone would double the time to start.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from jupyterlab.labapp import LabApp  # it reads the environment as it is imported
 
     # notebook_shim would load the server extensions that the user's old Notebook configuration names.

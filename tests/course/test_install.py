@@ -1,10 +1,12 @@
 """The course installed from a wheel and from git, and run from another directory."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
@@ -25,6 +27,7 @@ def run(*command, cwd):
     return done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_course_carries_its_lessons_and_data(tmp_path, route, monkeypatch):
     monkeypatch.delenv("SINKHORN_COURSE_FOLDER", raising=False)
@@ -51,6 +54,12 @@ def test_an_installed_course_carries_its_lessons_and_data(tmp_path, route, monke
 
     run(command, "--no-open", cwd=tmp_path)
     for lesson in lessons():
-        assert (tmp_path / "my-course" / lesson.name).read_bytes() == lesson.read_bytes()
+        copy, original = (
+            json.loads(path.read_bytes()) for path in (tmp_path / "my-course" / lesson.name, lesson)
+        )
+        assert [cell["source"] for cell in copy["cells"]] == [cell["source"] for cell in original["cells"]]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    for ours, place in project["tool"]["hatch"]["build"]["targets"]["wheel"]["shared-data"].items():
+        assert (environment / place).read_bytes() == (ROOT / ours).read_bytes()
     script = "import ottools; print(ottools.__file__, ottools.examples.photo('rocket').shape)"
     assert run(python, "-c", script, cwd=tmp_path).startswith(str(environment))

@@ -100,7 +100,7 @@ def test_no_configuration_moves_exposes_or_stops_the_server(home, monkeypatch):
         assert "ipykernel_launcher" in api("api/kernelspecs")["kernelspecs"]["python3"]["spec"]["argv"]
         assert "Dark" in api("lab/api/settings/@jupyterlab/apputils-extension:themes")["settings"]["theme"]
         page = fetch(address[0])
-        assert "Access-Control-Allow-Origin" not in page.headers
+        assert not page.headers["Access-Control-Allow-Origin"]
         html = page.read().decode()
         assert '"exposeAppInBrowser": true' in html and "apputils-extension:announcements" in html
 

@@ -1,0 +1,1 @@
+"""How `python course.py` fills .venv. It runs before anything is installed: standard library only."""
