@@ -31,7 +31,7 @@ CAUSES = {
         "This Python cannot make environments. On Debian or Ubuntu, install the package python3-venv."
     ),
     r"CERTIFICATE_VERIFY_FAILED": "The package index's certificate is not trusted. See pip's setting `cert`.",
-    r"connection broken|ConnectionError|ConnectionPool|IncompleteRead|incomplete.download|Failed to fetch": NETWORK,
+    r"connection broken|Connection(Error|Pool)|IncompleteRead|incomplete.download|Failed to fetch": NETWORK,
     r"HASHES|Wheel .* is invalid": "A download arrived damaged.",
     r"ResolutionImpossible": CONFLICT,
     r"No matching distribution": NO_BUILD,
