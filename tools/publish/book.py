@@ -48,7 +48,7 @@ def build(site: Path) -> None:
         pages = {
             "index.md": [(cells.ROOT / "README.md").read_text(encoding="utf-8"), *trees],
             "decks.md": decks,
-            "book.css": [".highlight pre { white-space: pre-wrap; }"],
+            "book.css": [".highlight pre { white-space: pre-wrap; }", "article details { margin: 0.5em 0; }"],
             "conf.py": [f"{name} = {value!r}" for name, value in SETTINGS.items()],
         }
         for name, lines in pages.items():
