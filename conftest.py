@@ -1,9 +1,14 @@
 import json
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from ottools.course.edition import torch_lessons
+
+pytest_plugins = ["tests.lessons.rerun"]
 
 CASES = Path(__file__).parent / "tests" / "cases"
 HARD = json.loads((CASES / "hard.json").read_text(encoding="utf-8"))
@@ -11,11 +16,15 @@ NEED_TORCH = [
     "ottools/nn",
     "tests/nn",
     "tests/tools/test_reference.py",
-    *(f"ottools/exercises/{lesson}.py" for lesson in ("pytorch", "gradients", "learning_to_match")),
-    *(f"notebooks/{number}_*" for number in ("09", "10", "11", "13")),
+    *(f"ottools/exercises/{lesson.stem[3:]}.py" for lesson in torch_lessons()),
+    *(f"notebooks/{lesson.name}" for lesson in torch_lessons()),
 ]
 
 collect_ignore_glob = [] if find_spec("torch") else NEED_TORCH
+
+# The workers, and the kernels that they start, take these over. Each has a core, and more threads would fight.
+for library in ("OMP", "OPENBLAS", "MKL"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):

@@ -8,6 +8,7 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
+from ottools.course.base import stamped
 from tools import reference
 
 NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
@@ -30,7 +31,8 @@ def refresh(path: Path) -> None:
         for output in cell.get("outputs", []):
             # Without its kernel, a stored widget shows as "model not found" and hides the picture.
             output.get("data", {}).pop(WIDGET, None)
-    nbformat.write(notebook, path)
+    # With its base, a lesson that is copied by hand or downloaded can be updated too.
+    nbformat.write(nbformat.from_dict(stamped(notebook, path.name)), path)
 
 
 def main(names: list[str]) -> None:
