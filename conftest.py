@@ -22,7 +22,7 @@ NEED_TORCH = [
 
 collect_ignore_glob = [] if find_spec("torch") else NEED_TORCH
 
-# The workers, and the kernels that they start, take these over. Each has a core, and more threads would fight.
+# The workers, and the kernels that they start, take these over. Each has a core: more threads would fight.
 for library in ("OMP", "OPENBLAS", "MKL"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
