@@ -8,12 +8,23 @@ from numpy.typing import ArrayLike
 
 from ottools.checks import Array, Matrix, check_settings
 from ottools.problem import check_problem, marginal_error, plan_cost
-from ottools.results import ConvergenceError, SinkhornResult, objective
+from ottools.results import ConvergenceError, ExactResult, SinkhornResult, objective
+from ottools.solvers.exact import cheapest
 from ottools.solvers.reduction import reduce
+from ottools.solvers.swaps import by_swaps
 
-__all__ = ["half_steps", "marginal_error", "sinkhorn_knopp"]
+__all__ = ["cheapest_plan", "half_steps", "marginal_error", "sinkhorn_knopp"]
 
 INSTEAD = "Use ottools.sinkhorn(), which absorbs the prices into its kernel, or a larger reg."
+
+
+def cheapest_plan(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike) -> ExactResult:
+    """What `ottools.exact` finds, by the swaps of lessons 02 and 03. The limit is 10,000 routes.
+
+    >>> cheapest_plan([[1, 2], [2, 10]], [1, 1], [1, 1]).cost
+    4.0
+    """
+    return cheapest(check_problem(cost_matrix, source, target, 10_000, "Use ottools.exact()."), by_swaps)
 
 
 def repair(kernel: Array, v: Array, wanted: Array) -> Array:

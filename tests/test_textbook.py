@@ -51,3 +51,19 @@ def test_half_steps_repair_the_rows_and_then_the_columns():
     np.testing.assert_allclose(kernel, np.exp(-costs / 2))
     np.testing.assert_allclose(first.sum(axis=1), source)
     np.testing.assert_allclose(second.sum(axis=0), target)
+
+
+@pytest.mark.parametrize("kind", ["random", "tied", "closed"])
+def test_swaps_find_pots_cheapest_cost_and_prices_that_prove_it(kind):
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        shape = random.integers(1, 13, 2)
+        costs = random.integers(0, 3, shape) * 1.0 if kind == "tied" else random.normal(size=shape)
+        plan = random.integers(0, 3, shape) * (random.random(shape) < 0.4) + np.eye(*shape)
+        costs[(plan == 0) & (kind == "closed")] = np.inf
+        source, target = plan.sum(axis=1), plan.sum(axis=0)
+        best = textbook.cheapest_plan(costs, source, target)
+        assert best.cost == pytest.approx(ot.emd2(source, target, costs.clip(max=1e4) + 9) - 9 * plan.sum())
+        assert textbook.marginal_error(best.plan, source, target) < 1e-12 and best.plan.min() >= 0
+        assert (costs - best.f[:, None] - best.g).min() > -1e-9
+        assert best.f @ source + best.g @ target == pytest.approx(best.cost)

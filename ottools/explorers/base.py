@@ -1,141 +1,192 @@
-"""What all explorers share: controls, a reset button, and one kept figure that is redrawn quickly."""
+"""What all explorers share: values in, a scene out, and an answer to each thing that the reader does."""
 
-import html
-import io
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any, Self
 
-import ipywidgets as widgets
-import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.figure import Figure
-from PIL import Image
+from ottools.explorers.controls import Control, read, written
+from ottools.scenes import Scene
+from ottools.scenes.panel import Handle
+from ottools.scenes.style import PALETTE
 
-from ottools.plots.style import WIDTH, new_figure, picture_bundle, settle, styled
+Values = dict[str, Any]
+Event = dict[str, Any]
+
+PIXELS_A_NOTCH = 4  # of a drag on a knob
 
 
 class Explorer(ABC):
     """A picture that follows its controls. It is shown when it is a cell's last line.
 
-    A subclass draws what never changes in `prepare`, and all the rest afresh in `draw`. We keep the pixels
-    of the former, so a redraw costs only what `draw` adds.
+    A subclass gives its `controls` by name, and turns their values into a `Scene` in `draw`. `play` names a
+    control that gets a button to play it. `buttons` maps labels to the methods that they call.
     """
+
+    arguments: tuple[tuple[Any, ...], dict[str, Any]]  # from which a page of the book makes it again
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        explorer = super().__new__(cls)
+        explorer.arguments = args, kwargs
+        return explorer
 
     def __init__(
         self,
-        controls: dict[str, Any],
-        columns: int = 2,
-        height: float = 3.6,
+        controls: dict[str, Control],
         play: str | None = None,
-        buttons: Sequence[Any] = (),
+        buttons: dict[str, Callable[[], Any]] | None = None,
     ) -> None:
-        """`play` names a control that gets play and pause buttons. `buttons` follow the controls."""
-        self.controls = controls
-        self._start = self.values
-        self._busy = False
-        self.image = widgets.Image(
-            format="png", layout={"width": "100%", "max_width": f"{100 * WIDTH:.0f}px"}
+        self.controls, self.play, self.buttons = controls, play, buttons or {}
+        self.is_playing = self.is_solved = False
+        self.message = ""
+        self.watchers: list[Callable[[], None]] = []  # told when a program changes the picture
+        self.widget: Any = None  # once a notebook has shown it
+        self._held: tuple[Any, Handle, Values] | None = (
+            None  # a drag, its handle, and the values at its start
         )
-        self.message = widgets.HTML(layout={"display": "none"})
-        self.reset_button = widgets.Button(description="Reset", icon="undo", layout={"width": "7em"})
-        self.reset_button.on_click(lambda _: self.reset())
-        self.player = None if play is None else _player(controls[play])
-        self.widget = self._arrange([*controls.values(), *buttons], columns)
-
-        with styled():
-            self.figure = new_figure(height, "Room for the headline")
-            self.prepare(self.figure)
-            settle(self.figure)
-            self._headline = self.figure.texts[0]
-            self._headline.set_animated(True)
-            self._canvas = cast(Any, self.figure.canvas)
-            self._canvas.draw()
-        self._background = self._canvas.copy_from_bbox(self.figure.bbox)
-        self._fixed = {artist for axes in self.figure.axes for artist in axes.get_children()}
-        for control in controls.values():
-            control.observe(lambda _: self.redraw(), "value")
-        self.redraw()
+        self._sent: list[dict[str, Any]] = []
+        self._show({name: control.start for name, control in controls.items()})
 
     @abstractmethod
-    def prepare(self, figure: Figure) -> None:
-        """Add the axes, with their limits, their labels and whatever else stays put."""
+    def draw(self, values: Values) -> Scene:
+        """The scene for these values of the controls."""
 
-    @abstractmethod
-    def draw(self, values: dict[str, Any]) -> str:
-        """Add what depends on the controls' `values` to the axes, and return the headline."""
+    def settle(self, values: Values, changes: Values) -> Values:
+        """All the values after some have changed. Override it where one must follow another."""
+        return values | changes
 
     @property
-    def values(self) -> dict[str, Any]:
-        return {name: control.value for name, control in self.controls.items()}
+    def values(self) -> Values:
+        """The controls' present values, by name."""
+        return dict(self._values)
 
     @property
     def headline(self) -> str:
-        return self._headline.get_text()
+        """The sentence above the picture."""
+        return self.scene.headline
 
-    def set(self, **values: Any) -> None:
-        """Move several controls, and redraw once."""
-        self._busy = True
-        try:
-            for name, value in values.items():
-                self.controls[name].value = value
-        finally:
-            self._busy = False
-            self.redraw()
+    def set(self, **values: float) -> None:
+        """Move several controls, and redraw once. Each takes the closest value that it can."""
+        if unknown := [name for name in values if name not in self.controls]:
+            raise ValueError(
+                f"There is no control called {unknown[0]!r}. Choose from {', '.join(self.controls)}."
+            )
+        self.change(values)
+        self._tell_watchers()
 
     def reset(self) -> None:
-        if self.player is not None:
-            self.player.playing = False
-        self.set(**self._start)
+        """Go back to the first picture."""
+        self.is_playing = self.is_solved = False
+        self._show({name: control.start for name, control in self.controls.items()})
+        self._tell_watchers()
 
-    def redraw(self) -> None:
-        if self._busy:
-            return
-        trouble = ""
-        with styled():
-            self._canvas.restore_region(self._background)
-            try:
-                headline = self.draw(self.values)
-                for artist in sorted(self._added(), key=Artist.get_zorder):
-                    self.figure.draw_artist(artist)
-            except Exception as error:  # a traceback from a callback would be lost in JupyterLab's log
-                headline, trouble = "There is no picture for these settings", str(error) or repr(error)
-            for artist in self._added():
-                artist.remove()
-            self._headline.set(text=headline, fontsize=min(12.5, 12.5 * 84 / len(headline)))
-            self.figure.draw_artist(self._headline)
-        png = io.BytesIO()
-        Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB").save(
-            png, "png", compress_level=1
+    def change(self, changes: Values) -> None:
+        allowed = {name: self.controls[name].allowed(value) for name, value in changes.items()}
+        self._show(self.settle(self.values, allowed))
+
+    def answer(self, event: Event) -> str:
+        """Do what the painter reports, and give it the new view. Trouble is told under the last good picture."""
+        watchers, self.watchers, self.message = self.watchers, [], ""
+        try:
+            getattr(self, f"on_{event['type']}")(event)
+        except Exception as error:  # a traceback from a callback would be lost in a log
+            self.is_playing, self.message = False, str(error) or repr(error)
+        finally:
+            self.watchers = watchers
+        return self.view(answers=event.get("id"))
+
+    def view(self, answers: Any = None, whole: bool = False) -> str:
+        """All that the painter shows, as JSON. Unless it is `whole`, a panel that the last view had is null."""
+        before = [] if whole else self._sent
+        panels = [panel.data() for panel in self.scene.panels]
+        self._sent = self._sent if whole else panels
+        view = {
+            "answers": answers,
+            "palette": PALETTE,
+            "headline": self.scene.headline,
+            "panels": [None if [panel] == before[k : k + 1] else panel for k, panel in enumerate(panels)],
+            "controls": self.control_data(),
+            "playing": self.is_playing,
+            "challenge": self.scene.challenge,
+            "solved": self.is_solved,
+            "message": self.message,
+        }
+        return json.dumps(view, allow_nan=False, separators=(",", ":"))
+
+    def control_data(self) -> list[dict[str, Any]]:
+        shown = {name: control for name, control in self.controls.items() if control.shown}
+        numbers = [control.data(self._values[name]) | {"name": name} for name, control in shown.items()]
+        player = [("play", "Pause" if self.is_playing else "Play")] if self.play else []
+        buttons = [*player, *((label, label) for label in self.buttons), ("reset", "Reset")]
+        return numbers + [{"kind": "button", "name": name, "label": label} for name, label in buttons]
+
+    def on_hello(self, _: Event) -> None:
+        self._sent = []
+
+    def on_slide(self, event: Event) -> None:
+        self.is_playing &= event["name"] != self.play
+        self.change({event["name"]: self.controls[event["name"]].notches[event["position"]]})
+
+    def on_type(self, event: Event) -> None:
+        name, wanted = event["name"], read(event["text"])
+        self.is_playing &= name != self.play
+        self.change({name: wanted})
+        if written(self._values[name]) != written(wanted):
+            label, got = self.controls[name].label, written(self._values[name])
+            self.message = (
+                f"Here {label} cannot be {written(wanted)}. The picture shows {got}, which is closest."
+            )
+
+    def on_drag(self, event: Event) -> None:
+        if self._held is None or self._held[0] != event["drag"]:
+            self._held = event["drag"], self._handle(event), self.values
+        _, handle, start = self._held
+        if handle.values_at is None:
+            (across, down), name = event["moved"], str(handle.controls[1])
+            changes = {
+                name: self.controls[name].stepped(start[name], round((across - down) / PIXELS_A_NOTCH))
+            }
+        else:
+            wanted = handle.values_at(*event["to"])
+            changes = {name: self.controls[name].nearest(value) for name, value in wanted.items()}
+        self._show(
+            self.settle(self.values | {name: start[name] for name in start if name != self.play}, changes)
         )
-        self.image.value = png.getvalue()
-        self.tell(trouble)
 
-    def tell(self, text: str) -> None:
-        self.message.value = html.escape(text)
-        self.message.layout.display = None if text else "none"
+    def on_nudge(self, event: Event) -> None:
+        names, counts = self._handle(event).controls, event["notches"]
+        if None in names:  # either pair of arrows moves it
+            counts = [sum(counts)] * 2
+        moves = [(name, count) for name, count in zip(names, counts, strict=True) if name and count]
+        self.change({name: self.controls[name].stepped(self._values[name], count) for name, count in moves})
 
-    def _added(self) -> list[Artist]:
-        return [
-            artist for axes in self.figure.axes for artist in axes.get_children() if artist not in self._fixed
-        ]
+    def on_press(self, event: Event) -> None:
+        if event["name"] == "play" and self.play:
+            notches, self.is_playing = self.controls[self.play].notches, not self.is_playing
+            if self.is_playing and self._values[self.play] == notches[-1]:
+                self.change({self.play: notches[0]})
+        else:
+            ({"reset": self.reset} | self.buttons)[event["name"]]()
 
-    def _arrange(self, parts: list[Any], columns: int) -> Any:
-        grid = widgets.GridBox(
-            parts,
-            layout={"grid_template_columns": f"repeat({columns}, minmax(0, 1fr))", "flex": "1"},
-        )
-        buttons = widgets.VBox([self.reset_button, *([self.player] if self.player else [])])
-        panel = widgets.HBox([grid, buttons], layout={"max_width": self.image.layout.max_width})
-        return widgets.VBox([panel, self.image, self.message])
+    def on_tick(self, _: Event) -> None:
+        if self.is_playing and self.play:  # a tick may still be on its way after Reset
+            control = self.controls[self.play]
+            self.change({self.play: control.stepped(self._values[self.play], 1)})
+            self.is_playing = self._values[self.play] < control.notches[-1]
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        # The picture is for places where no kernel runs, such as GitHub.
-        data, metadata = picture_bundle(bytes(self.image.value), self.headline, WIDTH)
-        return self.widget._repr_mimebundle_(**options) | data, metadata
+    def _handle(self, event: Event) -> Handle:
+        return self.scene.panels[event["panel"]].handles[event["handle"]]
 
+    def _show(self, values: Values) -> None:
+        self.scene, self._values = self.draw(dict(values)), values
+        self.is_solved |= bool(self.scene.solved)
 
-def _player(slider: Any) -> Any:
-    player = widgets.Play(slider.value, min=slider.min, max=slider.max, interval=500, show_repeat=False)
-    widgets.link((slider, "value"), (player, "value"))
-    return player
+    def _tell_watchers(self) -> None:
+        self.message = ""
+        for watcher in self.watchers:
+            watcher()
+
+    def _ipython_display_(self) -> None:
+        from ottools.explorers.notebook import display_explorer
+
+        display_explorer(self)

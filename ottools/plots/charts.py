@@ -7,58 +7,49 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ottools import tables
-from ottools.plots.panels import Map, Table, check_drawable, finite_size
-from ottools.plots.style import COST_SHADES, CURVES, Picture, new_figure, settle, styled, use_log_scale
+from ottools.plots.paint import picture_of
+from ottools.plots.style import CURVES, Picture, new_figure, styled, use_log_scale
 from ottools.problem import Matrix, Problem, default_names, plan_cost
 from ottools.results import amount
+from ottools.scenes import Map, Scene, Table
+from ottools.scenes.table import check_drawable, finite_size, largest_entry
 
 
 def plan(plan: ArrayLike, problem: Problem, title: str | None = None) -> Picture:
     """A plan on the map, and as a table with its row and column sums."""
     plan = _matrix_for(plan, problem)
     cost = plan_cost(problem.cost_matrix, plan)
-    with styled():
-        figure = new_figure(3.5, title or f"This plan costs {amount(cost, abs(cost))}")
-        left, right = figure.subplots(1, 2, width_ratios=[2, 3])
-        panels = Map(left, problem), Table(right, problem)
-        right.set_title(f"the plan, in {problem.unit}")
-        settle(figure)
-        for panel in panels:
-            panel.show(plan)
-        return Picture(figure, "The plan's routes on a map, and its table with row and column sums.")
+    places, table = Map(problem), Table(problem, f"the plan, in {problem.unit}", width=500)
+    places.show(plan)
+    table.show(plan)
+    scene = Scene(title or f"This plan costs {amount(cost, abs(cost))}", [places, table])
+    return picture_of(scene, "The plan's routes on a map, and its table with row and column sums.")
 
 
 def plans(plans: Mapping[str, ArrayLike], problem: Problem, title: str) -> Picture:
     """Several plans side by side, on one colour scale. The keys are their captions."""
-    matrices = [_matrix_for(plan, problem) for plan in plans.values()]
-    with styled():
-        figure = new_figure(2.7, title)
-        row = figure.subplots(1, len(plans), squeeze=False)[0]
-        tables = [Table(axes, problem, margins=False) for axes in row]
-        for axes, caption in zip(row, plans, strict=True):
-            axes.set_title(caption)
-        figure.supxlabel(f"in {problem.unit}", fontsize=10)
-        settle(figure)
-        for table, matrix in zip(tables, matrices, strict=True):
-            table.show(matrix)
-        return Picture(figure, f"Tables of {len(plans)} plans: {'; '.join(plans)}.")
+    row = []
+    for caption, values in plans.items():
+        matrix, lines = _matrix_for(values, problem), [*caption.splitlines(), f"in {problem.unit}"]
+        table = Table(problem, lines[0], margins=False, width=min(340, 880 / len(plans)), height=190)
+        table.show(matrix)
+        for k, line in enumerate(lines[1:]):
+            table.label((table.x.start + table.x.end) / 2, table.height + 8 + 18 * k, line, room=table.width)
+        table.height += 18 * len(lines[1:])
+        row.append(table)
+    return picture_of(Scene(title, row), f"Tables of {len(plans)} plans: {'; '.join(plans)}.")
 
 
 def costs(problem: Problem, title: str = "What one unit costs on each route") -> Picture:
     """The places on the map, and the cost matrix."""
     check_drawable(problem)
     matrix = problem.cost_matrix
-    with styled():
-        figure = new_figure(3.2, title)
-        left, right = figure.subplots(1, 2, width_ratios=[2, 3])
-        places, table = Map(left, problem), Table(right, problem, margins=False)
-        right.set_title("the cost matrix")
-        settle(figure)
-        for i, j in np.argwhere(matrix < np.inf):
-            left.plot(*np.transpose([places.starts[i], places.ends[j]]), color="#CCCCCC", linewidth=0.8)
-        places.show(np.zeros_like(matrix))
-        table.fill(matrix / (finite_size(matrix) or 1), [f"{cost:.5g}" for cost in matrix.flat], COST_SHADES)
-        return Picture(figure, "A map of the sources and targets, and a table of the costs between them.")
+    places, table = Map(problem), Table(problem, "the cost matrix", margins=False, width=440)
+    places.routes(np.where(matrix < np.inf, 0.08 * largest_entry(problem), 0), "muted")
+    places.places()
+    table.fill(matrix / (finite_size(matrix) or 1) / 1.7, [f"{cost:.5g}" for cost in matrix.flat], "muted")
+    description = "A map of the sources and targets, and a table of the costs between them."
+    return picture_of(Scene(title, [places, table]), description)
 
 
 def curves(

@@ -1,13 +1,16 @@
 """Exact transport: the linear programme of lesson 02, on SciPy's HiGHS."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ottools.checks import Mask, Matrix, Settings, Vector
+from ottools.checks import Checked, Mask, Matrix, Settings, Vector
 from ottools.problem import check_problem, plan_cost
 from ottools.results import ExactResult
 from ottools.solvers.reduction import WALL, Reduced, reduce
 from ottools.solvers.stages import ascend
+from ottools.solvers.swaps import staircase
 
 MAX_ROUTES = 1_000_000
 ALL_AT_ONCE = 5_000  # routes that HiGHS solves faster together than a few at a time
@@ -15,6 +18,8 @@ NEW_ROUTES = 8  # for each source and target, in each round
 
 # HiGHS works to an absolute tolerance of 1e-7. At these sizes that is 13 digits of the costs and weights.
 SCALE = 2.0**20
+
+Method = Callable[[Matrix, Vector, Vector], tuple[Matrix, Vector, Vector]]
 
 
 def exact(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike) -> ExactResult:
@@ -28,23 +33,25 @@ def exact(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike) -> Exact
            [1., 0.]])
     """
     remedy = "Use ottools.sinkhorn(), or a network simplex such as POT's emd."
-    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, remedy)
+    return cheapest(check_problem(cost_matrix, source, target, MAX_ROUTES, remedy), _few_routes_at_a_time)
+
+
+def cheapest(problem: Checked, method: Method) -> ExactResult:
+    """Solve by a `method` that works to an absolute 1e-7, and knows no forbidden routes."""
     reduced = reduce(problem)
-    plan, f, g = reduced.restore(*_solve(reduced, float(problem.source.sum())))
+    plan, f, g = reduced.restore(*_solve(reduced, float(problem.source.sum()), method))
     _price_empty_places(problem.cost_matrix, f, g)
     return ExactResult(plan, plan_cost(problem.cost_matrix, plan), f, g)
 
 
-def _solve(reduced: Reduced, mass: float) -> tuple[Matrix, Vector, Vector]:
+def _solve(reduced: Reduced, mass: float, method: Method) -> tuple[Matrix, Vector, Vector]:
     n, m = reduced.cost_matrix.shape
     # Routes up to `spread` can carry everything, so no detour over them costs as much as this cap. Dearer
     # routes stay unused at the capped cost too, and numbers like 1e30 never reach HiGHS.
     spread = float(reduced.spread) or reduced.cost_matrix.min(where=reduced.cost_matrix > 0, initial=1)
     cost_unit, mass_unit = _power_of_two(spread) / SCALE, _power_of_two(mass) / SCALE
     costs = np.minimum(reduced.cost_matrix, 2 * (n + m) * SCALE * cost_unit) / cost_unit
-    plan, f, g = _few_routes_at_a_time(
-        costs, *(w * (mass / mass_unit) for w in (reduced.source, reduced.target))
-    )
+    plan, f, g = method(costs, *(w * (mass / mass_unit) for w in (reduced.source, reduced.target)))
     plan = np.where(reduced.cost_matrix < np.inf, plan * mass_unit, 0)
     f, g = f * cost_unit, g * cost_unit
 
@@ -52,7 +59,8 @@ def _solve(reduced: Reduced, mass: float) -> tuple[Matrix, Vector, Vector]:
     is_tight = (reduced.cost_matrix - f[:, None] - g <= 1e-6 * cost_unit) | (plan > 0)
     small_costs = np.where(reduced.cost_matrix < reduced.spread / WALL, reduced.cost_matrix, 0)
     if small_costs[is_tight].any():
-        plan = exact(np.where(is_tight, small_costs, np.inf), plan.sum(axis=1), plan.sum(axis=0)).plan
+        ties = check_problem(np.where(is_tight, small_costs, np.inf), plan.sum(axis=1), plan.sum(axis=0))
+        plan = cheapest(ties, method).plan
     return plan, f, g
 
 
@@ -61,10 +69,7 @@ def _few_routes_at_a_time(costs: Matrix, source: Vector, target: Vector) -> tupl
     n, m = costs.shape
     if n * m <= ALL_AT_ONCE:
         return _highs(costs, np.ones((n, m), dtype=bool), source, target)
-    chosen = np.zeros((n, m), dtype=bool)
-    # Filling the targets in order is one feasible plan. Its routes are a staircase.
-    is_down = np.argsort(np.r_[source.cumsum()[:-1], target.cumsum()[:-1]], kind="stable") < n - 1
-    chosen[np.r_[0, is_down.cumsum()], np.r_[0, (~is_down).cumsum()]] = True
+    chosen, _ = staircase(source, target)  # so that there is a feasible plan
     # Sinkhorn's prices, however rough, tell which other routes to try first.
     roughly = Settings(reg=1e-4 * SCALE, tol=1e-2, max_iter=250)
     rough = ascend(np, costs, source[:, None], target[None, :], SCALE, roughly)

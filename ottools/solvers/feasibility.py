@@ -7,6 +7,7 @@ import numpy as np
 from ottools.checks import Mask, Vector
 
 NOTHING = 1e-13  # a share of the mass that adding up float64 weights can lose
+FEW = 12  # places on each side, as in the explorers
 SAMPLE = 8  # routes for each source and target that the first flow may use
 UNITS = 2**29  # SciPy's flows are int32, and it adds the capacities of opposite edges
 
@@ -31,6 +32,11 @@ def ship_what_fits(is_open: Mask, source: Vector, target: Vector, rounding: floa
         return Shipment(False, source, target, np.arange(len(source)) == i)
     if target[j] + beyond_column[j] > 1 + rounding + NOTHING:
         return Shipment(False, source, target, ~is_open[:, j])
+    if max(is_open.shape) <= FEW:  # we can try every set of rows, with NumPy alone
+        sets = (np.arange(2 ** len(source))[:, None] >> np.arange(len(source))) % 2 * 1.0
+        excess = sets @ source - (sets @ is_open > 0) @ target
+        if not NOTHING < excess.max() <= rounding + NOTHING:
+            return Shipment(bool(excess.max() <= NOTHING), source, target, sets[excess.argmax()] > 0)
 
     # A sample of the routes usually shows the way, in far less memory. Where it blocks, we sample more.
     count = SAMPLE * sum(is_open.shape)

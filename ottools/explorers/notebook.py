@@ -1,0 +1,44 @@
+"""An explorer in a notebook: a still that is saved with the lesson, and the live widget that hides it."""
+
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+from IPython.display import display
+
+from ottools.explorers.base import Explorer
+from ottools.explorers.recipes import recipe
+from ottools.plots.paint import picture_of
+
+STATIC = Path(__file__).parent / "static"
+
+# A saved widget has lost its kernel, and would show an error. The rule hides it until it is an explorer.
+ASLEEP = "This is a still. In Jupyter, run the cell to take hold of it."
+NOTE = (
+    "<style>.jp-OutputArea-child:has(.ot-asleep) + :not(:has(.ot-explorer)):has(.jupyter-widgets, "
+    ':scope > [data-mime-type*="widget"]) { display: none !important }</style>'
+    f'<p class="ot-asleep"><i>{ASLEEP}</i></p>'
+)
+
+
+class Widget(anywidget.AnyWidget):
+    _esm = (STATIC / "painter.js").read_text(encoding="utf-8")
+    _css = (STATIC / "painter.css").read_text(encoding="utf-8")
+    first_view = traitlets.Unicode().tag(sync=True)  # there at once, even while the kernel is busy
+
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(first_view=explorer.view(whole=True))
+        self.on_msg(lambda _, event, files: self.send(explorer.answer(event | {"files": files})))
+        explorer.watchers.append(lambda: self.send(explorer.view()))
+
+
+def display_explorer(explorer: Explorer) -> None:
+    titles = "; ".join(panel.title for panel in explorer.scene.panels if panel.title)
+    still: Any = picture_of(explorer.scene, f"An explorer: {titles}." if titles else "An explorer.")
+    data, metadata = still._repr_mimebundle_()
+    display(data, metadata=metadata | {"explorer": recipe(explorer)}, raw=True)
+    display({"text/html": NOTE, "text/plain": ASLEEP}, raw=True)
+    # One widget serves every cell that shows this explorer, since each view tells only what has changed.
+    explorer.widget = explorer.widget or Widget(explorer)
+    display(explorer.widget._repr_mimebundle_()[0] | {"text/plain": ""}, raw=True)

@@ -1,0 +1,348 @@
+// Paints an explorer's views, and reports what the reader does. Python lays out every mark, and decides what a
+// move means. A notebook mounts this through anywidget, and the book and the slides call `mount`.
+
+/**
+ * @typedef {Record<string, any>} Data
+ * @typedef {(event: Data, files?: ArrayBuffer[]) => void} Send
+ */
+
+const SVG = "http://www.w3.org/2000/svg";
+const BEAT = 450; // milliseconds between the steps of Play
+const PATIENCE = 1500; // milliseconds without an answer before we say so
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
+
+/** @type {(parent: Element, tag: string, name?: string) => any} */
+function child(parent, tag, name) {
+  const element = parent.appendChild(document.createElement(tag));
+  if (name) element.className = name;
+  return element;
+}
+
+/** @type {(element: Element, attributes: Data) => void} */
+function assign(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === "") element.removeAttribute(name);
+    else if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+  }
+}
+
+/** @type {(element: Element, text: string) => void} */
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** @type {(parent: Element, count: number) => void} */
+function trim(parent, count) {
+  while (parent.children.length > count) parent.lastElementChild?.remove();
+}
+
+/** @type {(name?: string) => string} */
+const colour = (name) => (!name ? "none" : name.startsWith("#") ? name : `var(--ot-${name})`);
+
+/** @type {(mark: Data, outline: string) => string} */
+function stamp({ points }, outline) {
+  let path = "";
+  for (let k = 0; k < points.length; k += 2) path += `M${points[k]} ${points[k + 1]}${outline}`;
+  return path;
+}
+
+/** Each kind of mark as an SVG tag and its attributes. @type {Record<string, (mark: Data) => [string, Data]>} */
+const SHAPES = {
+  line: ({ points }) => ["polyline", { points: points.join(" ") }],
+  area: ({ points }) => ["polygon", { points: points.join(" ") }],
+  discs: (mark) => {
+    const r = mark.radius;
+    return ["path", { d: stamp(mark, `m${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`) }];
+  },
+  squares: (mark) => {
+    const r = mark.radius;
+    return ["path", { d: stamp(mark, `m${-r} ${-r}h${2 * r}v${2 * r}h${-2 * r}z`) }];
+  },
+  text: ({ points: [x, y], size, bold, anchor, angle }) => [
+    "text",
+    {
+      x,
+      y,
+      dy: "0.35em",
+      "font-size": size,
+      "font-weight": bold ? "bold" : "",
+      "text-anchor": anchor,
+      transform: angle ? `rotate(${angle} ${x} ${y})` : "",
+    },
+  ],
+  image: ({ points: [x, y, right, bottom], picture, smooth }) => [
+    "image",
+    {
+      x,
+      y,
+      width: right - x,
+      height: bottom - y,
+      href: picture,
+      preserveAspectRatio: "none",
+      class: smooth ? "" : "ot-pixels",
+    },
+  ],
+};
+
+/** @type {(svg: Element, marks: Data[]) => void} */
+function paintMarks(svg, marks) {
+  const elements = [...svg.children];
+  marks.forEach((mark, k) => {
+    const [tag, attributes] = SHAPES[mark.kind](mark);
+    let element = elements[k];
+    if (element?.tagName !== tag) {
+      const fresh = document.createElementNS(SVG, tag);
+      if (element) element.replaceWith(fresh);
+      else svg.append(fresh);
+      element = fresh;
+    }
+    assign(element, {
+      ...attributes,
+      fill: colour(mark.fill),
+      stroke: colour(mark.stroke),
+      "stroke-width": mark.width,
+      "stroke-dasharray": mark.dash?.join(" "),
+      "fill-opacity": mark.opacity,
+      "stroke-opacity": mark.opacity,
+      "data-link": mark.link,
+    });
+    if (tag === "text") write(element, mark.text);
+  });
+  trim(svg, marks.length);
+}
+
+/**
+ * One request is in flight at a time. While it is, a move replaces the move of the same thing that waits.
+ * @param {Send} send
+ * @param {(isLate: boolean) => void} tellLate
+ */
+function messenger(send, tellLate) {
+  /** @type {{event: Data, files?: ArrayBuffer[]}[]} */
+  const waiting = [];
+  const own = Math.random().toString(36).slice(2); // two views may share an explorer
+  let [count, asked, timer] = [0, "", 0];
+
+  function next() {
+    if (asked || !waiting.length) return;
+    const [{ event, files }] = waiting.splice(0, 1);
+    asked = `${own} ${count++}`;
+    timer = setTimeout(tellLate, PATIENCE, true);
+    send({ ...event, id: asked }, files);
+  }
+
+  return {
+    isIdle: () => !asked,
+    /** @type {Send} */
+    ask(event, files) {
+      const last = waiting.at(-1)?.event;
+      const same = ["type", "name", "drag", "panel", "handle"].every((key) => last?.[key] === event[key]);
+      if (last && same && event.type !== "press") {
+        waiting.pop();
+        event.notches &&= [0, 1].map((axis) => event.notches[axis] + last.notches[axis]);
+      }
+      waiting.push({ event, files });
+      next();
+    },
+    /** @param {string} id */
+    answered(id) {
+      if (id !== asked) return;
+      clearTimeout(timer);
+      tellLate(false);
+      asked = "";
+      next();
+    },
+  };
+}
+
+/** @type {(element: HTMLElement, panel: Data, centre: number[]) => void} */
+function place(element, panel, [x, y]) {
+  element.style.left = `${(100 * x) / panel.width}%`;
+  element.style.top = `${(100 * y) / panel.height}%`;
+}
+
+/** @type {(layer: HTMLElement, panel: () => Data, address: Data, ask: Send) => HTMLElement} */
+function makeHandle(layer, panel, address, ask) {
+  const element = child(layer, "div", "ot-handle");
+  const mark = () => panel().handles[address.handle];
+  assign(element, { tabindex: 0, role: "application", "aria-roledescription": "handle" });
+
+  element.onpointerdown = (/** @type {PointerEvent} */ down) => {
+    if (down.button) return;
+    down.preventDefault();
+    element.focus({ preventScroll: true });
+    element.setPointerCapture(down.pointerId);
+    element.classList.add("ot-held");
+    const { centre, spans } = mark();
+    const drag = Math.random();
+    const zoom = panel().width / layer.getBoundingClientRect().width;
+    element.onpointermove = (/** @type {PointerEvent} */ now) => {
+      const moved = [zoom * (now.clientX - down.clientX), zoom * (now.clientY - down.clientY)];
+      const to = moved.map((by, axis) => Math.min(Math.max(centre[axis] + by, spans[axis][0]), spans[axis][1]));
+      place(element, panel(), to); // at once, while Python draws the rest
+      ask({ type: "drag", ...address, drag, to, moved });
+    };
+  };
+  element.onlostpointercapture = () => {
+    element.onpointermove = null;
+    element.classList.remove("ot-held");
+    if (mark()) place(element, panel(), mark().centre);
+  };
+  element.onkeydown = (/** @type {KeyboardEvent} */ key) => {
+    if (!(key.key in ARROWS)) return;
+    key.preventDefault();
+    key.stopPropagation();
+    ask({ type: "nudge", ...address, notches: ARROWS[key.key].map((one) => one * (key.shiftKey ? 10 : 1)) });
+  };
+  return element;
+}
+
+/** @type {(row: HTMLElement, index: number, ask: Send) => (panel: Data) => void} */
+function makePanel(row, index, ask) {
+  const frame = child(row, "div", "ot-panel");
+  const svg = frame.appendChild(document.createElementNS(SVG, "svg"));
+  const layer = child(frame, "div", "ot-handles");
+  /** @type {Data} */
+  let shown;
+  return (panel) => {
+    shown = panel;
+    frame.style.setProperty("--ot-width", panel.width);
+    assign(svg, { viewBox: `0 0 ${panel.width} ${panel.height}`, role: "group", "aria-label": panel.title });
+    paintMarks(svg, panel.marks);
+    panel.handles.forEach((/** @type {Data} */ mark, /** @type {number} */ k) => {
+      const element = layer.children[k] ?? makeHandle(layer, () => shown, { panel: index, handle: k }, ask);
+      const { shape, axes, link, label } = mark;
+      assign(element, { "data-shape": shape, "data-axes": axes, "data-link": link, "aria-label": label });
+      element.style.width = `${(100 * mark.size[0]) / panel.width}%`;
+      element.style.height = `${(100 * mark.size[1]) / panel.height}%`;
+      if (!element.classList.contains("ot-held")) place(element, panel, mark.centre);
+    });
+    trim(layer, panel.handles.length);
+  };
+}
+
+/**
+ * Each kind of control is built once, and returns what updates it.
+ * @type {Record<string, (parent: HTMLElement, first: Data, ask: Send) => (control: Data, isIdle: boolean) => void>}
+ */
+const CONTROLS = {
+  number(parent, { name, last }, ask) {
+    const hasSlider = last !== undefined;
+    const field = child(parent, "div", hasSlider ? "ot-field ot-wide" : "ot-field");
+    const label = child(field, "span");
+    const range = hasSlider ? child(field, "input") : undefined;
+    const box = child(field, "input");
+    let isTyping = false;
+    assign(field, { "data-name": name });
+    assign(box, { type: "text", autocomplete: "off", spellcheck: false, enterkeyhint: "done" });
+    box.onfocus = () => box.select();
+    box.oninput = () => (isTyping = true);
+    box.onblur = () => {
+      if (isTyping) ask({ type: "type", name, text: box.value });
+      isTyping = false;
+    };
+    box.onkeydown = (/** @type {KeyboardEvent} */ key) => key.key === "Enter" && box.onblur();
+    if (range) {
+      range.type = "range";
+      range.oninput = () => ask({ type: "slide", name, position: range.valueAsNumber });
+    }
+    return (control, isIdle) => {
+      write(label, control.label);
+      label.style.color = colour(control.colour);
+      assign(box, { "aria-label": control.label });
+      if (!isTyping && box.value !== control.text) box.value = control.text;
+      if (!range) return;
+      assign(range, { min: 0, max: control.last, "aria-label": control.label, "aria-valuetext": control.text });
+      if (isIdle) range.value = control.position; // or a late answer would pull the slider back
+    };
+  },
+  button(parent, { name }, ask) {
+    const button = child(parent, "button");
+    assign(button, { type: "button", "data-name": name });
+    button.onclick = () => ask({ type: "press", name });
+    return (control) => write(button, control.label);
+  },
+};
+
+/**
+ * Show `first`, a view as JSON, in `parent`. `send` takes events to Python, whose answers go to `show`.
+ * @param {HTMLElement} parent
+ * @param {string} first
+ * @param {Send} send
+ */
+export function mount(parent, first, send) {
+  const root = child(parent, "div", "ot-explorer");
+  const [headline, row, bar, challenge, message, late] = "headline panels controls challenge message late"
+    .split(" ")
+    .map((name) => child(root, "div", `ot-${name}`));
+  assign(root, { "data-state": "waking", "data-lm-suppress-shortcuts": true });
+  for (const element of [challenge, message]) assign(element, { role: "status" });
+  assign(headline, { "aria-live": "polite" });
+  const { ask, answered, isIdle } = messenger(send, (isLate) => write(late, isLate ? "Waiting for Python…" : ""));
+  /** @type {((panel: Data) => void)[]} */
+  const panels = [];
+  /** @type {((control: Data, isIdle: boolean) => void)[]} */
+  let controls = [];
+  let [layout, lit, beat] = ["", "", 0];
+
+  function light() {
+    for (const element of root.querySelectorAll("[data-link]")) {
+      element.classList.toggle("ot-lit", element.dataset.link === lit);
+    }
+  }
+  root.onpointerover = root.onpointerleave = (/** @type {any} */ event) => {
+    lit = event.target.dataset.link ?? "";
+    light();
+  };
+  root.addEventListener("focusin", root.onpointerover);
+
+  /** @param {string} text */
+  function show(text) {
+    const view = JSON.parse(text);
+    if (view.answers) root.dataset.state = "live";
+    answered(view.answers);
+    for (const [name, [day, night]] of Object.entries(view.palette)) {
+      root.style.setProperty(`--ot-${name}`, `light-dark(${day}, ${night})`);
+    }
+    write(headline, view.headline);
+    view.panels.forEach((/** @type {Data | null} */ panel, /** @type {number} */ k) => {
+      if (panel) (panels[k] ??= makePanel(row, k, ask))(panel);
+    });
+    trim(row, (panels.length = view.panels.length));
+    if (lit) light();
+
+    const names = view.controls.map((/** @type {Data} */ control) => control.name).join();
+    if (names !== layout) {
+      const focused = bar.querySelector("button:focus")?.dataset.name;
+      bar.replaceChildren();
+      controls = view.controls.map((/** @type {Data} */ one) => CONTROLS[one.kind](bar, one, ask));
+      [...bar.children].find((element) => focused && element.dataset.name === focused)?.focus();
+      layout = names;
+    }
+    controls.forEach((update, k) => update(view.controls[k], isIdle()));
+    write(challenge, view.challenge && `${view.solved ? "✓ Done" : "Challenge"}: ${view.challenge}`);
+    challenge.classList.toggle("ot-solved", view.solved);
+    write(message, view.message);
+    root.dataset.busy = String(!isIdle());
+
+    if (view.playing && !beat) {
+      beat = setTimeout(() => {
+        beat = 0;
+        if (root.isConnected) ask({ type: "tick" });
+      }, BEAT);
+    }
+  }
+
+  show(first);
+  ask({ type: "hello" });
+  return { show };
+}
+
+export default {
+  /** @param {{model: any, el: HTMLElement}} widget */
+  render({ model, el }) {
+    const { show } = mount(el, model.get("first_view"), (event, files) => model.send(event, undefined, files));
+    model.on("msg:custom", show);
+    return () => model.off("msg:custom", show);
+  },
+};

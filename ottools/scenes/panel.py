@@ -1,0 +1,252 @@
+"""A scene and its panels: from the coordinates of the data to marks in pixels, and back for a drag."""
+
+import struct
+import zlib
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import log10
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ottools.scenes.style import DASHES, TYPE, text_width
+
+Span = tuple[float, float]
+Mark = dict[str, Any]
+
+
+@dataclass
+class Scale:
+    """One axis, which takes the values `low` and `high` to the pixels `start` and `end`."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+    is_log: bool = False
+
+    def __post_init__(self) -> None:
+        self._origin, top = (log10(end) if self.is_log else end for end in (self.low, self.high))
+        self._slope = (self.end - self.start) / ((top - self._origin) or 1)
+
+    def __call__(self, value: Any) -> Any:
+        return self.start + self._slope * ((np.log10(value) if self.is_log else value) - self._origin)
+
+    def value_at(self, pixel: float) -> float:
+        """The value at a pixel, or at the nearer end if it lies beyond them."""
+        pixel = min(max(pixel, min(self.start, self.end)), max(self.start, self.end))
+        value = self._origin + (pixel - self.start) / self._slope
+        return float(10**value if self.is_log else value)
+
+
+@dataclass
+class Handle:
+    """Something to take hold of. `controls` are those that it moves sideways and upwards."""
+
+    mark: Mark
+    controls: tuple[str | None, str | None]
+    values_at: Callable[[float, float], dict[str, float]] | None  # from pixels; a knob has none
+
+
+class Panel:
+    """A picture of `width` × `height` pixels, which shows `x` from left to right and `y` from bottom to top.
+
+    `margins` are the pixels kept free on the left, top, right and bottom. With `equal`, the spans grow until
+    a unit is as long one way as the other. A panel up to 440 wide can be read on a phone, and a row up to
+    920 wide fits a notebook. Marks with the same `link` are unseen until one is pointed at, and then light up.
+    """
+
+    def __init__(
+        self,
+        width: float,
+        height: float,
+        x: Span,
+        y: Span,
+        title: str = "",
+        margins: Sequence[float] = (8, 8, 8, 8),
+        log: str = "",
+        equal: bool = False,
+    ) -> None:
+        self.width, self.height, self.title = width, height, title
+        self.marks: list[Mark] = []
+        self.handles: list[Handle] = []
+        left, top, right, bottom = margins
+        top, right, bottom = top + 24 * bool(title), width - right, height - bottom
+        if equal:
+            unit = max(abs(x[1] - x[0]) / (right - left), abs(y[1] - y[0]) / (bottom - top))
+            x, y = _grown(x, unit * (right - left)), _grown(y, unit * (bottom - top))
+        self.x, self.y = Scale(*x, left, right, "x" in log), Scale(*y, bottom, top, "y" in log)
+        if title:
+            centre = min(max((left + right) / 2, text_width(title) / 2), width - text_width(title) / 2)
+            self.label(centre if text_width(title) < width else width / 2, 12, title, room=1.12 * width)
+
+    def line(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str = "plan",
+        width: float = 2,
+        dash: str = "-",
+        opacity: float = 1,
+        link: str = "",
+    ) -> None:
+        """A line through the points. `dash` is "-", "--", "-." or ":"."""
+        look = {"stroke": colour, "width": round(float(width), 2), "dash": DASHES[dash]}
+        self.add("line", opacity, link, points=self._pixels(x, y), **look)
+
+    def area(self, x: ArrayLike, y: ArrayLike, colour: str = "plan", opacity: float = 1) -> None:
+        """The polygon with these corners, filled."""
+        self.add("area", opacity, points=self._pixels(x, y), fill=colour)
+
+    def box(self, x: Span, y: Span, colour: str = "plan", opacity: float = 1, link: str = "") -> None:
+        """The rectangle between two values of x and two of y, filled."""
+        (left, right), (low, high) = (_tenth(self.x(end)) for end in x), (_tenth(self.y(end)) for end in y)
+        self.add("area", opacity, link, points=[left, low, right, low, right, high, left, high], fill=colour)
+
+    def dots(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str = "plan",
+        radius: float = 7,
+        shape: str = "disc",
+        opacity: float = 1,
+        link: str = "",
+    ) -> None:
+        """A "disc", a "square" or a "ring" at each point. `radius` is in pixels."""
+        paint = {"stroke": colour, "width": 2.5} if shape == "ring" else {"fill": colour}
+        kind = "squares" if shape == "square" else "discs"
+        self.add(kind, opacity, link, points=self._pixels(x, y), radius=_tenth(radius), **paint)
+
+    def text(
+        self, x: float, y: float, text: str, colour: str = "ink", shift: Span = (0, 0), **look: Any
+    ) -> None:
+        """Text, `shift` pixels right of and below a point. `look` takes `size`, `bold`, `anchor` and `room`."""
+        self.label(self.x(x) + shift[0], self.y(y) + shift[1], text, colour, **look)
+
+    def label(
+        self,
+        across: float,
+        down: float,
+        text: str,
+        colour: str = "ink",
+        size: float = TYPE,
+        bold: bool = False,
+        anchor: str = "middle",
+        room: float = np.inf,
+        angle: float = 0,
+    ) -> None:
+        """Text at a pixel, which is its "start", "middle" or "end". It shrinks to fit `room` pixels."""
+        size = min(size, room / (text_width(text, 1) or 1))
+        look = {"fill": colour, "size": _tenth(size), "bold": bold, "anchor": anchor, "angle": angle}
+        self.add("text", points=[_tenth(across), _tenth(down)], text=text, **look)
+
+    def image(self, x: Span, y: Span, picture: str, smooth: bool = True) -> None:
+        """A picture from `encoded`, between two values of x and two of y."""
+        (left, right), (top, bottom) = sorted(map(self.x, x)), sorted(map(self.y, y))
+        corners = [_tenth(pixel) for pixel in (left, top, right, bottom)]
+        self.add("image", points=corners, picture=picture, smooth=smooth)
+
+    def handle(
+        self,
+        label: str,
+        x: float,
+        y: float,
+        controls: tuple[str | None, str | None],
+        values_at: Callable[[float, float], dict[str, float]] | None = None,
+        radius: float = 15,
+        link: str = "",
+    ) -> None:
+        """A ring that follows the pointer. `controls` names what it moves along x and along y, or has None.
+
+        Those take the pointer's x and y as their values, unless `values_at(x, y)` says what to set.
+        """
+
+        def from_pixels(across: float, down: float) -> dict[str, float]:
+            place = self.x.value_at(across), self.y.value_at(down)
+            if values_at:
+                return values_at(*place)
+            return {name: value for name, value in zip(controls, place, strict=True) if name}
+
+        centre = float(self.x(x)), float(self.y(y))
+        spans = [
+            sorted((scale.start, scale.end)) if name else [pixel, pixel]
+            for scale, name, pixel in zip((self.x, self.y), controls, centre, strict=True)
+        ]
+        self._grip(
+            Handle({"shape": "ring", "spans": spans}, controls, from_pixels),
+            label,
+            centre,
+            (2 * radius,) * 2,
+            link,
+        )
+
+    def knob(
+        self, label: str, x: float, y: float, control: str, size: Span = (30, 30), link: str = ""
+    ) -> None:
+        """A patch of `size` pixels that stays put, and turns a control up and down as it is dragged."""
+        centre = float(self.x(x)), float(self.y(y))
+        knob = Handle({"shape": "knob", "spans": [[pixel, pixel] for pixel in centre]}, (None, control), None)
+        self._grip(knob, label, centre, size, link)
+
+    def add(self, kind: str, opacity: float = 1, link: str = "", **parts: Any) -> None:
+        self.marks.append({"kind": kind, "opacity": round(float(opacity), 3), "link": link, **parts})
+
+    def data(self) -> dict[str, Any]:
+        """All that a painter needs, as lists, numbers and text."""
+        size = {"width": float(self.width), "height": float(self.height)}
+        return size | {
+            "title": self.title,
+            "marks": self.marks,
+            "handles": [one.mark for one in self.handles],
+        }
+
+    def _grip(self, handle: Handle, label: str, centre: Span, size: Span, link: str) -> None:
+        axes = "".join(axis for axis, name in zip("xy", handle.controls, strict=True) if name)
+        handle.mark |= {
+            "label": label,
+            "centre": centre,
+            "size": [*map(float, size)],
+            "axes": axes,
+            "link": link,
+        }
+        self.handles.append(handle)
+
+    def _pixels(self, x: ArrayLike, y: ArrayLike) -> list[float]:
+        """x and y in turn, without the points that are nowhere."""
+        with np.errstate(all="ignore"):
+            across, down = self.x(np.asarray(x, dtype=float)), self.y(np.asarray(y, dtype=float))
+        pixels = np.empty((max(across.size, down.size) if across.size and down.size else 0, 2))
+        pixels[:, 0], pixels[:, 1] = across, down
+        return pixels[np.isfinite(pixels).all(axis=1)].round(1).ravel().tolist()
+
+
+@dataclass
+class Scene:
+    """A headline above a row of panels. `challenge` says what to try, and `solved` whether this does it."""
+
+    headline: str
+    panels: Sequence[Panel]
+    challenge: str = ""
+    solved: bool = False
+
+
+def encoded(pixels: NDArray[np.uint8]) -> str:
+    """Height × width × 3 or 4 bytes as the address of a PNG file. A page's Python has no Pillow to write one."""
+    height, width, channels = pixels.shape
+    rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))  # each starts with a 0, for "no filter"
+    header = struct.pack(">IIBBBBB", width, height, 8, {3: 2, 4: 6}[channels], 0, 0, 0)
+    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows.tobytes(), 0), b"IEND"
+    body = b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    return "data:image/png;base64," + b64encode(b"\x89PNG\r\n\x1a\n" + body).decode()
+
+
+def _grown(span: Span, length: float) -> Span:
+    middle, half = (span[0] + span[1]) / 2, length / 2 * (1 if span[1] >= span[0] else -1)
+    return middle - half, middle + half
+
+
+def _tenth(pixel: float) -> float:
+    return round(float(pixel), 1)
