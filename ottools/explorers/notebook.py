@@ -16,8 +16,8 @@ STATIC = Path(__file__).parent / "static"
 # A saved widget has lost its kernel, and would show an error. The rule hides it until it is an explorer.
 ASLEEP = "This is a still. In Jupyter, run the cell to take hold of it."
 NOTE = (
-    "<style>.jp-OutputArea-child:has(.ot-asleep) + :not(:has(.ot-explorer)):has(.jupyter-widgets, "
-    ':scope > [data-mime-type*="widget"]) { display: none !important }</style>'
+    "<style>.jp-OutputArea-child:has(.ot-asleep) + :has(.jupyter-widgets):not(:has(.ot-explorer))"
+    "{ display: none !important }</style>"
     f'<p class="ot-asleep"><i>{ASLEEP}</i></p>'
 )
 
