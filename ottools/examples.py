@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ottools.problem import Matrix, Problem, distances
+from ottools.problem import Matrix, Problem, distances, squared_distances
+from ottools.solvers.entropic import sinkhorn
 
 __all__ = ["cement", "clouds", "flour", "horse", "noodles", "photo"]
 
@@ -56,6 +57,13 @@ def clouds(size: int = 300) -> tuple[Matrix, Matrix]:
     height = 13 * np.cos(t) - 5 * np.cos(2 * t) - 2 * np.cos(3 * t) - np.cos(4 * t)
     heart = np.array([16 * np.sin(t) ** 3, height + 2.5]) / 14
     return disc.T, heart.T + [3.5, 0]
+
+
+def destinations(starts: Matrix, ends: Matrix) -> Matrix:
+    """Where a sharp entropic plan between two equal clouds sends most of each point."""
+    ones = np.ones(len(starts))
+    plan = sinkhorn(squared_distances(starts, ends), ones, ones, reg=2e-4, tol=1e-3).plan
+    return ends[plan.argmax(axis=1)]
 
 
 def horse(size: int = 300) -> Matrix:

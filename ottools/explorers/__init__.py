@@ -1,9 +1,44 @@
-"""Pictures with controls. Those that take a `Problem` take yours too.
+"""Pictures that you take hold of. They need NumPy alone, so they run in the book's pages too.
 
-The limit is 12 sources and 12 targets, or 6 and 6 where each place or route has a slider of its own.
+Those that take a `Problem` take yours, with up to 12 sources and 12 targets, or 6 and 6 where each place or
+route has a control of its own. Where the problem itself is dragged, `.problem` gives it back as it now is.
 """
 
 from ottools.explorers.base import Explorer
+from ottools.explorers.cheapest import Corners, MoveSite
+from ottools.explorers.controls import Control, choice, counter, slider
+from ottools.explorers.descent import Descent, Flow
+from ottools.explorers.entropy import EntropicPath, RegDial, ScaleByHand
+from ottools.explorers.iteration import HalfSteps, StoppingRules
+from ottools.explorers.morph import Morph
+from ottools.explorers.playground import Playground
+from ottools.explorers.prices import Multiplier, SetPrices
+from ottools.explorers.race import Race
 from ottools.explorers.shipping import ShipByHand
+from ottools.explorers.underflow import DyingKernel
+from ottools.explorers.unshuffle import Unshuffle
 
-__all__ = ["Explorer", "ShipByHand"]
+__all__ = [
+    "Control",
+    "Corners",
+    "Descent",
+    "DyingKernel",
+    "EntropicPath",
+    "Explorer",
+    "Flow",
+    "HalfSteps",
+    "Morph",
+    "MoveSite",
+    "Multiplier",
+    "Playground",
+    "Race",
+    "RegDial",
+    "ScaleByHand",
+    "SetPrices",
+    "ShipByHand",
+    "StoppingRules",
+    "Unshuffle",
+    "choice",
+    "counter",
+    "slider",
+]

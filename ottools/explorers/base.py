@@ -13,7 +13,7 @@ from ottools.scenes.style import PALETTE
 Values = dict[str, Any]
 Event = dict[str, Any]
 
-PIXELS_A_NOTCH = 4  # of a drag on a knob
+KNOB = 400  # pixels of a drag that turn a knob through all its notches, unless it has very few or very many
 
 
 class Explorer(ABC):
@@ -39,13 +39,14 @@ class Explorer(ABC):
         self.controls, self.play, self.buttons = controls, play, buttons or {}
         self.is_playing = self.is_solved = False
         self.message = ""
+        self.group = next((control.group for control in controls.values() if control.group), "")
         self.watchers: list[Callable[[], None]] = []  # told when a program changes the picture
         self.widget: Any = None  # once a notebook has shown it
         self._held: tuple[Any, Handle, Values] | None = (
             None  # a drag, its handle, and the values at its start
         )
         self._sent: list[dict[str, Any]] = []
-        self._show({name: control.start for name, control in controls.items()})
+        self.show({name: control.start for name, control in controls.items()})
 
     @abstractmethod
     def draw(self, values: Values) -> Scene:
@@ -72,17 +73,22 @@ class Explorer(ABC):
                 f"There is no control called {unknown[0]!r}. Choose from {', '.join(self.controls)}."
             )
         self.change(values)
-        self._tell_watchers()
 
     def reset(self) -> None:
         """Go back to the first picture."""
         self.is_playing = self.is_solved = False
-        self._show({name: control.start for name, control in self.controls.items()})
-        self._tell_watchers()
+        self.show({name: control.start for name, control in self.controls.items()})
 
     def change(self, changes: Values) -> None:
         allowed = {name: self.controls[name].allowed(value) for name, value in changes.items()}
-        self._show(self.settle(self.values, allowed))
+        self.show(self.settle(self.values, allowed))
+
+    def show(self, values: Values) -> None:
+        self.scene, self._values = self.draw(dict(values)), values
+        self.is_solved |= bool(self.scene.solved)
+        for watcher in self.watchers:
+            self.message = ""
+            watcher()
 
     def answer(self, event: Event) -> str:
         """Do what the painter reports, and give it the new view. Trouble is told under the last good picture."""
@@ -114,7 +120,9 @@ class Explorer(ABC):
         return json.dumps(view, allow_nan=False, separators=(",", ":"))
 
     def control_data(self) -> list[dict[str, Any]]:
-        shown = {name: control for name, control in self.controls.items() if control.shown}
+        shown = {
+            name: control for name, control in self.controls.items() if control.group in ("", self.group)
+        }
         numbers = [control.data(self._values[name]) | {"name": name} for name, control in shown.items()]
         player = [("play", "Pause" if self.is_playing else "Play")] if self.play else []
         buttons = [*player, *((label, label) for label in self.buttons), ("reset", "Reset")]
@@ -137,25 +145,31 @@ class Explorer(ABC):
                 f"Here {label} cannot be {written(wanted)}. The picture shows {got}, which is closest."
             )
 
+    def on_hold(self, event: Event) -> None:
+        groups = (self.controls[name].group for name in self._handle(event).controls if name)
+        self.group = next(filter(None, groups), self.group)
+
     def on_drag(self, event: Event) -> None:
         if self._held is None or self._held[0] != event["drag"]:
             self._held = event["drag"], self._handle(event), self.values
         _, handle, start = self._held
         if handle.values_at is None:
             (across, down), name = event["moved"], str(handle.controls[1])
+            pixels_a_notch = min(max(KNOB / len(self.controls[name].notches), 1), 10)
             changes = {
-                name: self.controls[name].stepped(start[name], round((across - down) / PIXELS_A_NOTCH))
+                name: self.controls[name].stepped(start[name], round((across - down) / pixels_a_notch))
             }
         else:
             wanted = handle.values_at(*event["to"])
             changes = {name: self.controls[name].nearest(value) for name, value in wanted.items()}
-        self._show(
+        self.show(
             self.settle(self.values | {name: start[name] for name in start if name != self.play}, changes)
         )
 
     def on_nudge(self, event: Event) -> None:
-        names, counts = self._handle(event).controls, event["notches"]
-        if None in names:  # either pair of arrows moves it
+        handle = self._handle(event)
+        names, counts = handle.controls, [-count if handle.against else count for count in event["notches"]]
+        if None in names or names[0] == names[1]:  # either pair of arrows moves it
             counts = [sum(counts)] * 2
         moves = [(name, count) for name, count in zip(names, counts, strict=True) if name and count]
         self.change({name: self.controls[name].stepped(self._values[name], count) for name, count in moves})
@@ -176,15 +190,6 @@ class Explorer(ABC):
 
     def _handle(self, event: Event) -> Handle:
         return self.scene.panels[event["panel"]].handles[event["handle"]]
-
-    def _show(self, values: Values) -> None:
-        self.scene, self._values = self.draw(dict(values)), values
-        self.is_solved |= bool(self.scene.solved)
-
-    def _tell_watchers(self) -> None:
-        self.message = ""
-        for watcher in self.watchers:
-            watcher()
 
     def _ipython_display_(self) -> None:
         from ottools.explorers.notebook import display_explorer

@@ -13,7 +13,8 @@ class Control:
     """A number that starts at `start`. Sliding, dragging and the arrow keys move it along `notches`.
 
     With `between`, any value from the first notch to the last can be typed or set. Without `slider` it has
-    only its box, which suits a number that is dragged in the picture; without `shown` it has neither.
+    only its box, which suits a number that is dragged in the picture. Of the controls that have a `group`,
+    only those of the group last taken hold of are shown.
     """
 
     label: str
@@ -21,7 +22,7 @@ class Control:
     notches: Sequence[float]
     between: bool = True
     slider: bool = True
-    shown: bool = True
+    group: str = ""
     colour: str = "ink"
 
     def nearest(self, value: float) -> float:

@@ -1,90 +1,107 @@
 """Explorers for lessons 04 and 05: what λ does, and the form of the entropic optimum."""
 
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from ottools.explorers.base import Explorer
-from ottools.explorers.controls import BY_HAND, accept, choice, cost_unit, log_slider, places, round_numbers
-from ottools.plots.panels import Map, Polygon, Table, dot
-from ottools.plots.style import INK, PLAN, use_log_scale
-from ottools.problem import Problem
-from ottools.results import amount
+from ottools.explorers.base import Explorer, Values
+from ottools.explorers.controls import Control, choice, round_numbers, written
+from ottools.explorers.problems import BY_HAND, accept, cost_unit, places
+from ottools.problem import Matrix, Problem
+from ottools.results import SinkhornResult, amount
+from ottools.scenes import Graph, Map, Polygon, Scene, Table
+from ottools.scenes.graph import span_of
 from ottools.solvers.entropic import sinkhorn
-from ottools.solvers.exact import exact
+from ottools.textbook import cheapest_plan
 
 
 class _Dial(Explorer):
     """An explorer whose one control is λ, from `lowest` to 100 cost units."""
 
-    def __init__(self, problem: Problem, lowest: float, height: float) -> None:
+    def __init__(self, problem: Problem, lowest: float) -> None:
         self.problem = accept(problem)
-        self.best = exact(*problem.arrays)
+        self.best, self.solved_at = cheapest_plan(*problem.arrays), cache(partial(sinkhorn, *problem.arrays))
         unit = cost_unit(problem)
-        self.results = {
-            reg: sinkhorn(*problem.arrays, reg) for reg in round_numbers(lowest * unit, 100 * unit)
-        }
-        super().__init__({"reg": choice("λ", list(self.results), near=unit)}, columns=1, height=height)
+        self.regs = round_numbers(lowest * unit, 100 * unit)
+        super().__init__({"reg": choice("λ", self.regs, near=unit, between=True)})
+
+    @property
+    def result(self) -> SinkhornResult:
+        """The entropic optimum at the λ that you have set."""
+        return self.solved_at(self.values["reg"])
 
     def _compare(self, reg: float) -> str:
-        costs = self.results[reg].cost, self.best.cost
+        costs = self.solved_at(reg).cost, self.best.cost
         cost, best = (amount(value, max(map(abs, costs)), 6) for value in costs)
-        return f"At λ = {reg:g} the plan costs {cost}; the cheapest costs {best}"
+        return f"At λ = {written(reg)} the plan costs {cost}; the cheapest costs {best}"
 
 
 class RegDial(_Dial):
-    """Turn λ, and watch the entropic plan go from the cheapest plan to the independent one."""
+    """Drag λ, and watch the entropic plan go from the cheapest plan to the independent one."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(problem, lowest=1e-4, height=3.3)
+        super().__init__(problem, lowest=1e-4)
 
-    def prepare(self, figure: Figure) -> None:
-        left, middle, self.curve = figure.subplots(1, 3, width_ratios=[4, 4, 3.6])
-        self.map, self.table = Map(left, self.problem), Table(middle, self.problem, margins=False)
-        middle.set_title(f"the plan, in {self.problem.unit}")
-        self.curve.plot(list(self.results), [result.cost for result in self.results.values()], color=PLAN)
-        self.curve.axhline(self.best.cost, linestyle="--", color=INK, linewidth=1, label="cheapest")
-        self.curve.set(xlabel="λ", ylabel="cost ⟨C, P⟩")
-        use_log_scale(self.curve, "x")
-        self.curve.set_xticks(list(self.results)[::12])
-        self.curve.legend(loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0)
+    def draw(self, values: Values) -> Scene:
+        reg, problem = values["reg"], self.problem
+        result, costs = self.solved_at(reg), [self.solved_at(notch).cost for notch in self.regs]
+        routes, table = Map(problem, 270), Table(problem, f"the plan, in {problem.unit}", False, width=290)
+        routes.show(result.plan)
+        table.show(result.plan)
+        spans, key = (
+            ((self.regs[0], self.regs[-1]), span_of([*costs, self.best.cost])),
+            [("cheapest", "ink", "--")],
+        )
+        graph = Graph(320, 290, *spans, xlabel="λ", ylabel="cost ⟨C, P⟩", log="x", key=key)
+        graph.level(self.best.cost)
+        graph.curve(self.regs, costs)
+        graph.dots(reg, result.cost)
+        graph.handle("λ", reg, result.cost, ("reg", None))
 
-    def draw(self, values: dict[str, Any]) -> str:
-        result = self.results[values["reg"]]
-        self.map.show(result.plan)
-        self.table.show(result.plan)
-        dot(self.curve, values["reg"], result.cost)
-        return self._compare(values["reg"])
+        budget = self.best.cost + 0.01 * abs(self.best.cost)
+        largest = max(
+            (notch for notch, cost in zip(self.regs, costs, strict=True) if cost <= budget), default=0
+        )
+        challenge = "Drag the dot to the largest λ at which the plan costs at most 1% more than the cheapest."
+        has_answer = 0 < largest < self.regs[-1]
+        is_solved = has_answer and reg >= largest and result.cost <= budget
+        return Scene(self._compare(reg), [routes, table, graph], challenge * has_answer, is_solved)
 
 
 class EntropicPath(_Dial):
-    """Turn λ for a 2 × 3 problem, and follow the entropic plan through the polygon of all plans."""
+    """Drag the entropic plan of a 2 × 3 problem along its path through the polygon of all plans."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(problem, lowest=1e-2, height=3.9)
+        super().__init__(problem, lowest=1e-2)
 
-    def prepare(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        self.polygon, self.table = Polygon(left, self.problem), Table(right, self.problem)
-        left.plot(*np.array([result.plan[0, :2] for result in self.results.values()]).T, color=PLAN)
-        independent = self.problem.source[0] * self.problem.target[:2] / self.problem.mass
-        left.plot(*self.best.plan[0, :2], "*", color=INK, markersize=16, label="cheapest plan")
-        left.plot(*independent, "D", color=INK, markersize=8, label="independent plan")
-        left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, handletextpad=0, borderaxespad=0)
-        right.set_title(f"the plan, in {self.problem.unit}")
+    def draw(self, values: Values) -> Scene:
+        problem, plan = self.problem, self.solved_at(values["reg"]).plan
+        polygon = Polygon(
+            problem, key=[("cheapest plan", "ink", "square"), ("independent plan", "ink", "ring")]
+        )
+        path = np.array([self.solved_at(reg).plan[0, :2] for reg in self.regs])
+        independent, (x, y) = problem.source[0] * problem.target[:2] / problem.mass, plan[0, :2]
+        polygon.line(path[:, 0], path[:, 1], width=2.5)
+        polygon.dots(*self.best.plan[0, :2], "ink", 6, "square")
+        polygon.dots(*independent, "ink", 6, "ring")
+        polygon.dots(x, y)
+        polygon.handle_along("The entropic plan", x, y, "reg", self.regs, path)
+        table = Table(problem, f"the plan, in {problem.unit}")
+        table.show(plan)
 
-    def draw(self, values: dict[str, Any]) -> str:
-        plan = self.results[values["reg"]].plan
-        dot(self.polygon.axes, *plan[0, :2])
-        self.table.show(plan)
-        return self._compare(values["reg"])
+        is_even = np.abs(path - independent).max(axis=1) < 0.01 * problem.mass
+        challenge = "Drag the plan until every route is within 1% of the mass of the independent plan."
+        gap = np.abs(plan - np.outer(problem.source, problem.target) / problem.mass).max()
+        has_answer = bool(is_even[-1] and not is_even.all())
+        return Scene(
+            self._compare(values["reg"]), [polygon, table], challenge * has_answer, gap < 0.01 * problem.mass
+        )
 
 
 class ScaleByHand(Explorer):
-    """Scale the kernel's rows and columns until the sums fit. By default `reg` suits the costs."""
+    """Drag the scalings of the kernel's rows and columns until the sums fit. By default `reg` suits the costs."""
 
-    CLOSE = 0.03  # a notch of a slider is 2.3%, so every sum can be brought this close
+    CLOSE = 0.03  # a notch is 2.3%, so every sum can be brought this close
 
     def __init__(self, problem: Problem, reg: float | None = None) -> None:
         self.problem = accept(problem, BY_HAND)
@@ -95,24 +112,47 @@ class ScaleByHand(Explorer):
         needed = np.r_[log_u - shift, log_v + shift, 0]
         if np.abs(needed).max() > 100:
             raise ValueError(
-                f"At reg = {self.reg:g} the scalings are too extreme for sliders. Pass a larger reg."
+                f"At reg = {self.reg:g} the scalings are too extreme to drag. Pass a larger reg."
             )
-        low, high = np.floor(needed.min()) - 1, np.ceil(needed.max()) + 1
+        powers = np.arange(100 * np.floor(needed.min() - 1), 100 * np.ceil(needed.max() + 1) + 1) / 100
+        notches = [float(f"{10**power:.3g}") for power in powers]
         self.kernel = np.exp(-problem.cost_matrix / self.reg)
-        controls = {key: log_slider(label, low, high, colour) for key, label, colour in places(problem, "uv")}
-        super().__init__(controls, columns=3, height=3.3)
+        super().__init__(
+            {
+                name: Control(label, 1.0, notches, slider=False, colour=colour)
+                for name, label, colour in places(problem, "uv")
+            }
+        )
 
-    def prepare(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2, width_ratios=[2, 3])
-        self.map, self.table = Map(left, self.problem), Table(right, self.problem)
-        right.set_title(f"diag(u) K diag(v) at λ = {self.reg:g}, in {self.problem.unit}")
+    @property
+    def plan(self) -> Matrix:
+        """The kernel as you have scaled it."""
+        return self._plan(self.values)
 
-    def draw(self, values: dict[str, Any]) -> str:
-        _, source, target = self.problem.arrays
-        u, v = np.split(np.array(list(values.values())), [len(source)])
-        plan = u[:, None] * self.kernel * v
-        self.map.show(plan)
-        fitting = self.table.show(plan, tolerance=self.CLOSE)
+    def draw(self, values: Values) -> Scene:
+        problem, plan, n = self.problem, self._plan(values), len(self.problem.source)
+        title = f"diag(u) K diag(v) at λ = {self.reg:g}, in {problem.unit}"
+        routes, table = Map(problem, 280), Table(problem, title, width=440, height=310, room=(76, 34))
+        routes.show(plan)
+        fitting = table.show(plan, tolerance=self.CLOSE)
+        left, top = (
+            table.x.low - (table.x.start - 38) / table.cell[0],
+            table.y.high - (table.y.end - 44) / table.cell[1],
+        )
+        for k, (name, value) in enumerate(values.items()):
+            x, y, link = (left, k, f"source {k}") if k < n else (k - n, top, f"target {k - n}")
+            control, size = self.controls[name], (72 if k < n else min(table.cell[0] - 3, 80), 28)
+            across, up = size[0] / 2 / table.cell[0], size[1] / 2 / table.cell[1]
+            table.box((x - across, x + across), (y - up, y + up), control.colour, 0.18)
+            table.text(x, y, f"× {value:.3g}", shift=(-4, 0), room=size[0] - 12)
+            table.knob(control.label, x, y, name, size, link)
+
+        headline = f"{fitting} of the {len(values)} sums fit to within {self.CLOSE:.0%}"
         if fitting == len(values):
-            return f"All sums fit to within {self.CLOSE:.0%}: you have all but found the entropic plan"
-        return f"{fitting} of the {len(values)} sums fit to within {self.CLOSE:.0%}"
+            headline = f"All sums fit to within {self.CLOSE:.0%}: you have all but found the entropic plan"
+        challenge = "Drag the scalings up and down until all the sums fit."
+        return Scene(headline, [routes, table], challenge, fitting == len(values))
+
+    def _plan(self, values: Values) -> Matrix:
+        u, v = np.split(np.array(list(values.values())), [len(self.problem.source)])
+        return u[:, None] * self.kernel * v

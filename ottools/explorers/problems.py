@@ -1,4 +1,9 @@
-"""What explorers of a `Problem` share: a check that it can be drawn, and scales that suit it."""
+"""The checks on what an explorer is given, and scales that suit a problem."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ottools.explorers.controls import power_of_ten
 from ottools.problem import Problem, check_problem
@@ -28,3 +33,13 @@ def places(problem: Problem, symbols: str) -> list[tuple[str, str, str]]:
         for symbol, names, colour in sides
         for k, name in enumerate(names)
     ]
+
+
+def stacked(values: Any, ndim: int, complaint: str) -> NDArray[np.float64]:
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(complaint) from None
+    if array.ndim != ndim or not array.size or not np.isfinite(array).all():
+        raise ValueError(complaint)
+    return array

@@ -5,21 +5,12 @@ from scipy.special import xlogy
 
 from ottools import examples
 from ottools.plots.style import DEMAND, INK, MUTED, PLAN, SUPPLY, Picture, new_figure, styled
-from ottools.problem import Matrix, squared_distances
-from ottools.solvers.entropic import sinkhorn
-
-
-def cloud_destinations(starts: Matrix, ends: Matrix) -> Matrix:
-    """Where a sharp entropic plan between two equal clouds sends most of each point."""
-    ones = np.ones(len(starts))
-    plan = sinkhorn(squared_distances(starts, ends), ones, ones, reg=2e-4, tol=1e-3).plan
-    return ends[plan.argmax(axis=1)]
 
 
 def two_clouds() -> Picture:
     """Lesson 00: a disc of points matched to a heart."""
     starts, ends = examples.clouds()
-    routes = np.stack([starts, cloud_destinations(starts, ends)])[:, ::4]
+    routes = np.stack([starts, examples.destinations(starts, ends)])[:, ::4]
     with styled():
         figure = new_figure(3.9, "Which point should go where, if we want to move as little as we can?")
         axes = figure.subplots()

@@ -68,6 +68,13 @@ class Graph(Panel):
         self.add("line", points=points, stroke="muted", width=1, dash=[])
 
 
+def span_of(values: ArrayLike) -> Span:
+    """A span that holds the values, with a little room at each end."""
+    low, high = float(np.min(values)), float(np.max(values))
+    room = 0.05 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1)
+    return low - room, high + room
+
+
 def ticks(span: Span, is_log: bool, most: float) -> list[tuple[float, str]]:
     """About `most` round values within the span, each with its text."""
     low, high = sorted(span)

@@ -54,21 +54,25 @@ class Map(Panel):
             if loads[i][j] > 1e-3:
                 self.add("line", 0.7, points=points, stroke=colour, width=round(12 * loads[i][j], 2), dash=[])
 
-    def places(self) -> None:
-        """The places and their names, each linked to its row or column in a `Table`."""
+    def places(self, sized: bool = False) -> None:
+        """The places and their names, each linked to its row or column in a `Table`. `sized` shows weights."""
+        problem = self.problem
+        heaviest = max(problem.source.max(), problem.target.max())
         sides = (
-            ("source", self.starts, self.problem.source_names, "supply", "square"),
-            ("target", self.ends, self.problem.target_names, "demand", "disc"),
+            ("source", self.starts, problem.source_names, problem.source, "supply", "square"),
+            ("target", self.ends, problem.target_names, problem.target, "demand", "disc"),
         )
-        for side, points, names, colour, shape in sides:
-            for k, (x, y) in enumerate(points.tolist()):
-                self.dots(x, y, "glow", self.radius + 5, shape, 0.7, f"{side} {k}")
-            self.dots(points[:, 0], points[:, 1], colour, self.radius - (shape == "square"), shape)
-            for (x, y), name in zip(points.tolist(), names, strict=True):
+        for side, points, names, weights, colour, shape in sides:
+            radii = self.radius * (0.55 + 0.75 * np.sqrt(weights / heaviest) if sized else 1 + 0 * weights)
+            for k, ((x, y), name, radius) in enumerate(
+                zip(points.tolist(), names, radii.tolist(), strict=True)
+            ):
+                self.dots(x, y, "glow", radius + 5, shape, 0.7, f"{side} {k}")
+                self.dots(x, y, colour, radius - (shape == "square"), shape)
                 if self.has_long_names:
-                    self.text(x, y, shortened(name, 92, 12.5), shift=(0, self.radius + 9), size=12.5)
+                    self.text(x, y, shortened(name, 92, 12.5), shift=(0, radius + 9), size=12.5)
                 else:
-                    self.text(x, y, name, "paper", size=1.15 * self.radius, bold=True, room=1.5 * self.radius)
+                    self.text(x, y, name, "paper", size=min(15, 1.3 * radius), bold=True, room=1.5 * radius)
 
     def show(self, plan: Matrix) -> None:
         """The routes, and the places on top of them."""

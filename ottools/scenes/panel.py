@@ -48,6 +48,7 @@ class Handle:
     mark: Mark
     controls: tuple[str | None, str | None]
     values_at: Callable[[float, float], dict[str, float]] | None  # from pixels; a knob has none
+    against: bool = False
 
 
 class Panel:
@@ -95,6 +96,14 @@ class Panel:
         """A line through the points. `dash` is "-", "--", "-." or ":"."""
         look = {"stroke": colour, "width": round(float(width), 2), "dash": DASHES[dash]}
         self.add("line", opacity, link, points=self._pixels(x, y), **look)
+
+    def arrow(self, start: ArrayLike, end: ArrayLike, colour: str = "ink") -> None:
+        """An arrow from one point to another."""
+        tail, tip = (complex(self.x(x), self.y(y)) for x, y in np.array([start, end]))
+        barb = 10 * (tail - tip) / (abs(tail - tip) or 1)
+        corners = tail, tip, tip + barb * (0.9 + 0.45j), tip, tip + barb * (0.9 - 0.45j)
+        points = [_tenth(part) for corner in corners for part in (corner.real, corner.imag)]
+        self.add("line", points=points, stroke=colour, width=2, dash=[])
 
     def area(self, x: ArrayLike, y: ArrayLike, colour: str = "plan", opacity: float = 1) -> None:
         """The polygon with these corners, filled."""
@@ -158,10 +167,12 @@ class Panel:
         values_at: Callable[[float, float], dict[str, float]] | None = None,
         radius: float = 15,
         link: str = "",
+        against: bool = False,
     ) -> None:
         """A ring that follows the pointer. `controls` names what it moves along x and along y, or has None.
 
-        Those take the pointer's x and y as their values, unless `values_at(x, y)` says what to set.
+        Those take the pointer's x and y as their values, unless `values_at(x, y)` says what to set. Pass
+        `against` if they fall as x and y rise, so that the arrow keys go the right way.
         """
 
         def from_pixels(across: float, down: float) -> dict[str, float]:
@@ -176,12 +187,29 @@ class Panel:
             for scale, name, pixel in zip((self.x, self.y), controls, centre, strict=True)
         ]
         self._grip(
-            Handle({"shape": "ring", "spans": spans}, controls, from_pixels),
+            Handle({"shape": "ring", "spans": spans}, controls, from_pixels, against),
             label,
             centre,
             (2 * radius,) * 2,
             link,
         )
+
+    def handle_along(
+        self,
+        label: str,
+        x: float,
+        y: float,
+        control: str,
+        values: Sequence[float],
+        path: ArrayLike,
+        radius: float = 15,
+    ) -> None:
+        """A ring that runs along `path`, whose rows are its x and y at each of the control's `values`."""
+
+        def nearest(x: float, y: float) -> dict[str, float]:
+            return {control: values[int(np.square(np.asarray(path) - [x, y]).sum(axis=1).argmin())]}
+
+        self.handle(label, x, y, (control, control), nearest, radius)
 
     def knob(
         self, label: str, x: float, y: float, control: str, size: Span = (30, 30), link: str = ""

@@ -34,20 +34,33 @@ def finite_size(values: Matrix) -> float:
 class Table(Panel):
     """The cell of route (i, j) is centred on x = j and y = i. A large problem makes the table grow.
 
-    With `margins`, the plan's sums stand beside the sums that it should have.
+    With `margins`, the plan's sums stand beside the sums that it should have. `room` is kept free on the
+    left of the names, and above them.
     """
 
     def __init__(
-        self, problem: Problem, title: str = "", margins: bool = True, width: float = 420, height: float = 290
+        self,
+        problem: Problem,
+        title: str = "",
+        margins: bool = True,
+        width: float = 420,
+        height: float = 290,
+        room: tuple[float, float] = (0, 0),
     ) -> None:
         self.problem, self.has_margins = problem, margins
         n, m = problem.cost_matrix.shape
         rows = [shortened(name, 100) for name in problem.source_names]
         columns = [shortened(name, 100) for name in problem.target_names]
-        left, right = max(*map(text_width, rows), 58 * margins) + 10, 2 * BESIDE * margins + 4
+        left, right = (
+            max(*map(text_width, rows), 58 * margins - room[0]) + 10 + room[0],
+            2 * BESIDE * margins + 4,
+        )
         width = max(width, left + right + 42 * m)
         slant = -35 * (0.8 * max(map(text_width, columns)) > (width - left - right) / m)
-        top, bottom = 24 + 0.5 * max(map(text_width, columns)) * bool(slant), 2 * BELOW * margins + 6
+        top, bottom = (
+            24 + room[1] + 0.5 * max(map(text_width, columns)) * bool(slant),
+            2 * BELOW * margins + 6,
+        )
         right += 40 * bool(slant and not margins)
         height = max(height, top + bottom + 24 + 24 * n)
         spare = max(0, height - top - bottom - 24 - 62 * n)  # a few rows do not become tall

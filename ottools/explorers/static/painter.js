@@ -183,6 +183,7 @@ function makeHandle(layer, panel, address, ask) {
       ask({ type: "drag", ...address, drag, to, moved });
     };
   };
+  element.onfocus = () => ask({ type: "hold", ...address });
   element.onlostpointercapture = () => {
     element.onpointermove = null;
     element.classList.remove("ot-held");
