@@ -65,3 +65,18 @@ def refused_case(request):
 @pytest.fixture
 def published():
     return {case["name"]: case for case in json.loads((CASES / "published.json").read_text(encoding="utf-8"))}
+
+
+@pytest.fixture
+def numpy_alone():
+    """The start of a program that can import no library but NumPy, as in a page of the book."""
+    return """
+import sys
+
+class OnlyNumPy:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] not in {*sys.stdlib_module_names, "numpy", "ottools"}:
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, OnlyNumPy())
+"""

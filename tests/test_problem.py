@@ -79,15 +79,7 @@ def test_bad_settings_are_named(settings):
         ottools.sinkhorn(*examples.flour().arrays, **{"reg": 1} | settings)
 
 
-NUMPY_ALONE = """
-import sys
-
-class OnlyNumPy:
-    def find_spec(self, name, *_):
-        if name.partition(".")[0] not in {*sys.stdlib_module_names, "numpy", "ottools"}:
-            raise ModuleNotFoundError(name)
-
-sys.meta_path.insert(0, OnlyNumPy())
+SOLVE_AND_CHECK = """
 import ottools
 arrays = ottools.examples.cement().arrays
 print(round(ottools.sinkhorn(*arrays, 1e-4).cost, 2), round(ottools.textbook.sinkhorn_knopp(*arrays, 1)[1], 2))
@@ -95,8 +87,8 @@ ottools.exercise("amounts_sent").check(lambda plan: plan.sum(axis=1))
 """
 
 
-def test_the_package_imports_solves_and_checks_with_numpy_alone():
-    said = subprocess.check_output([sys.executable, "-c", NUMPY_ALONE], text=True)
+def test_the_package_imports_solves_and_checks_with_numpy_alone(numpy_alone):
+    said = subprocess.check_output([sys.executable, "-c", numpy_alone + SOLVE_AND_CHECK], text=True)
     assert said.startswith("10819.59 11337.18\nCorrect")
 
 

@@ -101,10 +101,10 @@ class Flow(Explorer):
         )
 
     def _in_brief(self) -> dict[float, dict[str, ArrayLike]]:
-        """The runs to about 1/2,000 of the picture's width, which is all that is seen and packs well."""
-        grain = 2.0 ** np.floor(np.log2(np.ptp(self.frames) / 2000 or 1))
-        self.frames = (self.frames / grain).round() * grain
+        """The runs to about 1/1,000 of the picture's width, which is all that is seen and packs well."""
+        grain = 2.0 ** np.floor(np.log2(np.ptp(self.frames) / 1000 or 1))
+        frames = (self.frames / grain).round() * grain
         return {
             reg: dict(zip(self.names, runs.astype(np.float32), strict=True))
-            for reg, runs in zip(self.regs, self.frames, strict=True)
+            for reg, runs in zip(self.regs, frames, strict=True)
         }

@@ -90,7 +90,7 @@ class EntropicPath(_Dial):
         table.show(plan)
 
         is_even = np.abs(path - independent).max(axis=1) < 0.01 * problem.mass
-        challenge = "Drag the plan until every route is within 1% of the mass of the independent plan."
+        challenge = "Drag the plan until no route differs from the independent plan's by 1% of the mass."
         gap = np.abs(plan - np.outer(problem.source, problem.target) / problem.mass).max()
         has_answer = bool(is_even[-1] and not is_even.all())
         return Scene(
@@ -132,7 +132,7 @@ class ScaleByHand(Explorer):
     def draw(self, values: Values) -> Scene:
         problem, plan, n = self.problem, self._plan(values), len(self.problem.source)
         title = f"diag(u) K diag(v) at λ = {self.reg:g}, in {problem.unit}"
-        routes, table = Map(problem, 280), Table(problem, title, width=440, height=310, room=(76, 34))
+        routes, table = Map(problem, 280), Table(problem, title, width=440, height=310, room=(84, 34))
         routes.show(plan)
         fitting = table.show(plan, tolerance=self.CLOSE)
         left, top = (

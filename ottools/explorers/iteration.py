@@ -116,8 +116,8 @@ class StoppingRules(Explorer):
             below = np.flatnonzero(measure < tol)[:1]
             graph.dots(below + 1, measure[below].clip(1e-8), colour)
             stops.append(int(below[0]) + 1 if below.size else 0)
-        graph.dots(0.6 * self.LAST, tol, "muted", 5, "square")
-        graph.handle("The threshold", 0.6 * self.LAST, tol, (None, "tol"))
+        graph.dots(self.LAST, tol, "muted", 5, "square")
+        graph.handle("The threshold", self.LAST, tol, (None, "tol"))
         table = Table(self.problem, f"what the movement rule returns, in {self.problem.unit}")
         table.show(plans[stops[0] or self.LAST])
 

@@ -87,4 +87,4 @@ class Playground(HalfSteps):
 
     def _replace(self, problem: Problem, held: str) -> None:
         self.controls = {name: self.controls[name] for name in ("step", "reg")} | self.adopt(problem)
-        self.group = held
+        self.group, self.arguments = held, ((problem,), {})

@@ -32,6 +32,6 @@ class Bars(Panel):
             self.box((self.x.low, self.x.high), (k - 0.45, k + 0.45), "glow", 0.5, link)
             self.box((0, end), (k - 0.25, k + 0.25), colour)
             self.text(self.x.low, k, name, colour, (-13, 0), anchor="end", bold=len(name) <= 2)
-            self.text(self.x.high, k, text, shift=(55, 0), anchor="end", room=46)
+            self.text(self.x.high, k, text, shift=(13, 0), anchor="start", room=44)
         self.line([0, 0], [-0.5, len(ends) - 0.5], "muted", 1)
         return ends

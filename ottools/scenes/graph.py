@@ -117,7 +117,7 @@ def draw_key(panel: Panel, rows: list[list[tuple[str, str, str]]]) -> None:
 
 
 def _entry_width(entry: tuple[str, str, str]) -> float:
-    return 34 + 0.88 * text_width(entry[0], SMALL)
+    return 36 + 0.92 * text_width(entry[0], SMALL)
 
 
 def power_text(power: int) -> str:

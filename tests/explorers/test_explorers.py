@@ -1,12 +1,16 @@
-import io
+import json
+import subprocess
+import sys
 from itertools import islice
 
 import numpy as np
+import ot
 import pytest
-from PIL import Image
+from scipy.spatial.distance import cdist
 
 import ottools
 from ottools import Problem, examples, explorers, textbook
+from ottools.explorers.recipes import recipe, revive
 
 INF = np.inf
 
@@ -40,7 +44,7 @@ AS_IN_THE_LESSONS = {
         "error",
     ),
     "Flow": lambda: explorers.Flow(examples.horse(20), {reg: {"a": noise(3, 20, 2) * reg} for reg in (1, 2)}),
-    "Recolour": lambda: explorers.Recolour(examples.photo("rocket"), examples.photo("coffee")),
+    "Playground": explorers.Playground,
     "Unshuffle": lambda: explorers.Unshuffle(
         noise(2, 4, 16), [[0, 1, 2, 3], [3, 0, 1, 2]], {"a": noise(3, 2, 4, 4)}
     ),
@@ -55,36 +59,98 @@ OWN_PROBLEMS = {
 }
 
 
-def ends(control):
-    if hasattr(control, "options"):
-        return control.options[0][1], control.options[-1][1]
-    return (10**control.min, 10**control.max) if hasattr(control, "base") else (control.min, control.max)
+each_explorer = pytest.mark.parametrize("name", AS_IN_THE_LESSONS)
+
+
+def do(explorer, kind, **details):
+    return json.loads(explorer.answer({"type": kind, **details}))
 
 
 def drawing(explorer):
-    """The pixels below the headline, which alone should not count as a change."""
-    assert explorer.message.value == ""
-    return np.asarray(Image.open(io.BytesIO(explorer.image.value)))[35:]
+    """All that is painted below the headline, which alone should not count as a change."""
+    assert explorer.message == ""
+    return json.loads(explorer.view(whole=True))["panels"]
+
+
+def texts(panel):
+    return [mark["text"] for mark in panel.marks if mark["kind"] == "text"]
+
+
+def drag(explorer, label, x=None, y=None, up=0):
+    """Drag the handle of that label to a place in its panel's coordinates, or a knob some pixels up."""
+    ((k, panel, number, handle),) = [
+        (k, panel, number, handle)
+        for k, panel in enumerate(explorer.scene.panels)
+        for number, handle in enumerate(panel.handles)
+        if handle.mark["label"] == label
+    ]
+    across, down = handle.mark["centre"]
+    to = across if x is None else panel.x(x), down if y is None else panel.y(y)
+    do(explorer, "hold", panel=k, handle=number)
+    return do(explorer, "drag", panel=k, handle=number, drag=object(), to=to, moved=[0, -up])
 
 
 def test_every_explorer_is_listed_here():
-    assert set(explorers.__all__) - {"Explorer"} == set(AS_IN_THE_LESSONS)
+    kinds = {name for name in explorers.__all__ if hasattr(getattr(explorers, name), "draw")}
+    assert kinds - {"Explorer", "Recolour"} == set(AS_IN_THE_LESSONS)  # that one has its own tests
 
 
-@pytest.mark.parametrize("name", AS_IN_THE_LESSONS)
+@each_explorer
 def test_every_control_changes_the_picture_and_reset_restores_it(name):
     explorer = AS_IN_THE_LESSONS[name]()
     start, start_values = drawing(explorer), explorer.values
-    for control in explorer.controls.values():
-        assert control.description
+    for key, control in dict(explorer.controls).items():
         pictures = []
-        for value in ends(control):
-            control.value = value
+        for position in (0, -1):
+            view = do(explorer, "slide", name=key, position=position)
+            assert explorer.values[key] == control.notches[position]
             pictures.append(drawing(explorer))
-        assert not np.array_equal(*pictures)
-        explorer.reset_button.click()
-        assert explorer.values == start_values
-        np.testing.assert_array_equal(drawing(explorer), start)
+        assert pictures[0] != pictures[1] and view["headline"] == explorer.headline
+        do(explorer, "press", name="reset")
+        assert explorer.values == start_values and drawing(explorer) == start
+
+
+@each_explorer
+def test_every_handle_answers_to_the_arrow_keys_and_to_a_wild_drag(name):
+    explorer = AS_IN_THE_LESSONS[name]()
+    handles = [(k, n) for k, panel in enumerate(explorer.scene.panels) for n in range(len(panel.handles))]
+    assert handles
+    for panel, handle in handles:
+        seen = []
+        for way in (1, -1):
+            do(explorer, "nudge", panel=panel, handle=handle, notches=[way, way])
+            seen.append(explorer.values)
+        assert seen[0] != seen[1]
+        for far in (-5000, 5000):
+            do(explorer, "drag", panel=panel, handle=handle, drag=object(), to=[far, far], moved=[0, far])
+            assert drawing(explorer) and "nan" not in explorer.headline
+        explorer.reset()
+
+
+@each_explorer
+def test_a_recipe_makes_the_same_explorer_with_the_same_values(name):
+    explorer = AS_IN_THE_LESSONS[name]()
+    key, control = next(iter(explorer.controls.items()))
+    explorer.set(**{key: control.notches[1]})
+    again = revive(recipe(explorer))
+    assert (again.values, again.headline) == (explorer.values, explorer.headline)
+
+
+@pytest.mark.slow
+def test_they_all_run_with_numpy_alone(numpy_alone):
+    code = f"""{numpy_alone}
+from ottools.explorers.recipes import revive
+for line in sys.stdin:
+    explorer = revive(line)
+    for key, control in explorer.controls.items():
+        explorer.set(**{{key: control.notches[1]}})
+    print(ascii(explorer.headline))
+"""
+    made = [make() for make in AS_IN_THE_LESSONS.values()]
+    said = subprocess.check_output(
+        [sys.executable, "-c", code], input="\n".join(map(recipe, made)), text=True
+    )
+    assert len(said.splitlines()) == len(made) and "nan" not in said
 
 
 @pytest.mark.parametrize(
@@ -94,9 +160,9 @@ def test_every_control_changes_the_picture_and_reset_restores_it(name):
 )
 def test_the_learners_own_problem_works_at_both_ends(name, own):
     explorer = getattr(explorers, name)(OWN_PROBLEMS[own])
-    for end in (0, 1):
-        explorer.set(**{key: ends(control)[end] for key, control in explorer.controls.items()})
-        assert explorer.message.value == "" and "nan" not in explorer.headline
+    for end in (0, -1):
+        explorer.set(**{key: one.notches[end] for key, one in explorer.controls.items() if not one.group})
+        assert drawing(explorer) and "nan" not in explorer.headline
 
 
 def test_move_site_takes_the_learners_own_map():
@@ -121,19 +187,6 @@ def test_move_site_takes_the_learners_own_map():
 def test_an_unsuitable_problem_is_refused(name, problem, message):
     with pytest.raises(ValueError, match=message):
         getattr(explorers, name)(problem)
-
-
-def test_trouble_shows_as_text_and_passes(monkeypatch):
-    def fail(values):
-        raise ValueError("<b>no</b>")
-
-    explorer = explorers.Multiplier()
-    with monkeypatch.context() as patch:
-        patch.setattr(explorer, "draw", fail)
-        explorer.set(price=3)
-    assert explorer.message.value == "&lt;b&gt;no&lt;/b&gt;"
-    explorer.set(price=4)
-    assert explorer.message.value == ""
 
 
 @pytest.mark.parametrize(
@@ -170,8 +223,138 @@ def test_the_scalings_can_be_found_on_the_sliders_notches():
 
 def test_half_steps_plays_the_textbooks_iterates():
     explorer = explorers.HalfSteps(examples.cement())
-    np.testing.assert_allclose(
-        explorer.plans[0.5], list(islice(textbook.half_steps(*examples.cement().arrays, 0.5), 41))
+    for step, plan in enumerate(islice(textbook.half_steps(*examples.cement().arrays, 0.37), 41)):
+        explorer.set(step=step, reg=0.37)
+        np.testing.assert_allclose(explorer.plan, plan)
+
+
+@pytest.mark.parametrize("name", ["RegDial", "EntropicPath", "HalfSteps", "StoppingRules", "DyingKernel"])
+def test_a_typed_reg_is_the_one_in_the_picture(name):
+    explorer = AS_IN_THE_LESSONS[name]()
+    before, view = drawing(explorer), do(explorer, "type", name="reg", text="0.43")
+    assert explorer.values["reg"] == 0.43 and drawing(explorer) != before
+    assert next(one["text"] for one in view["controls"] if one["name"] == "reg") == "0.43"
+
+
+def test_the_dial_shows_pots_plan_at_a_typed_reg():
+    explorer, (costs, source, target) = AS_IN_THE_LESSONS["RegDial"](), examples.cement().arrays
+    do(explorer, "type", name="reg", text="0,43")
+    loads = ot.sinkhorn(source, target, costs, 0.43)
+    assert texts(explorer.scene.panels[1])[-12:] == [f"{load:.0f}" for load in loads.flat]
+
+
+@pytest.mark.parametrize(
+    ("typed", "load", "message"),
+    [
+        ("576", 576, ""),
+        ("1,000", 1000, ""),
+        (" 1 000 ", 1000, ""),
+        ("12.5", 12.5, ""),
+        ("2000", 1000, "cannot be 2,000. The picture shows 1,000"),
+        ("lots", 300, "'lots' is not a number"),
+        ("", 300, "'' is not a number"),
+        ("nan", 300, "finite"),
+    ],
+)
+def test_a_typed_load_is_taken_exactly_or_explained(typed, load, message):
+    explorer = AS_IN_THE_LESSONS["ShipByHand"]()
+    view = do(explorer, "type", name="route0_1", text=typed)
+    assert (
+        explorer.plan[0, 1] == load and message in view["message"] and bool(message) == bool(view["message"])
     )
-    explorer.player.value = 4
-    assert explorer.headline.startswith("Half-step 4: columns")
+
+
+def test_a_recording_says_which_reg_it_shows_instead():
+    view = do(AS_IN_THE_LESSONS["Race"](), "type", name="reg", text="0.12")
+    assert view["headline"].startswith("At λ = 0.1,") and "The picture shows 0.1," in view["message"]
+
+
+def test_play_runs_to_the_end_and_a_tick_after_reset_does_nothing():
+    explorer = AS_IN_THE_LESSONS["Descent"]()
+    do(explorer, "press", name="play")
+    assert [do(explorer, "tick")["playing"] for _ in range(2)] == [True, False]
+    assert do(explorer, "press", name="play")["playing"] and explorer.values["step"] == 0
+    do(explorer, "press", name="reset")
+    assert not do(explorer, "tick")["playing"] and explorer.values["step"] == 3
+
+
+def test_a_dragged_problem_is_read_back_and_its_plan_is_pots():
+    explorer, cement = AS_IN_THE_LESSONS["MoveSite"](), examples.cement()
+    np.testing.assert_array_equal(explorer.problem.cost_matrix, cement.cost_matrix)
+    drag(explorer, "Move B", x=4, y=-1.5)
+    view = drag(explorer, "supply of A", x=900)
+    problem = explorer.problem
+    assert problem.source_xy[1].tolist() == [4, -1.5] and problem.source.tolist() == [900, 600, 1000]
+    np.testing.assert_allclose(problem.target, 1.25 * cement.target)
+    cost = ot.emd2(problem.source, problem.target, cdist(problem.source_xy, problem.target_xy))
+    assert view["headline"].endswith(f"costs {cost:,.0f}")
+    assert "supply of A" in [control["label"] for control in view["controls"]]
+
+
+def test_a_move_that_leaves_no_plan_keeps_the_last_picture_and_says_why():
+    explorer = explorers.HalfSteps(Problem([[1, 2]], [3], [1, 2]))
+    view = drag(explorer, "The half-step", x=7) and do(explorer, "type", name="source0", text="0")
+    assert (
+        "nothing to ship" in view["message"] and explorer.problem.mass == 3 and explorer.values["step"] == 7
+    )
+
+
+def test_places_are_added_and_removed_in_the_playground():
+    explorer = explorers.Playground()
+    explorer.set(reg=2)
+    for button in ("Add a source", "Add a target"):
+        do(explorer, "press", name=button)
+    drag(explorer, "Move e", x=2, y=-1)
+    drag(explorer, "Move B")
+    do(explorer, "press", name="Remove")
+    problem = explorer.problem
+    assert (problem.source_names, problem.target_names) == (list("ACD"), list("abcde"))
+    assert problem.target_xy[-1].tolist() == [2, -1] and problem.mass == pytest.approx(2000)
+    theirs = ot.sinkhorn(problem.source, problem.target, cdist(problem.source_xy, problem.target_xy), 2)
+    np.testing.assert_allclose(explorer.plan, theirs, rtol=1e-6)
+    np.testing.assert_allclose(revive(recipe(explorer)).plan, explorer.plan)
+    assert [do(explorer, "press", name="Remove")["message"][:8] for _ in range(3)] == ["", "", "The last"]
+    do(explorer, "press", name="reset")
+    np.testing.assert_array_equal(explorer.problem.cost_matrix, examples.cement().cost_matrix)
+
+
+WINNING_MOVES = {
+    "Morph": lambda it: it.set(way=100),
+    "ShipByHand": lambda it: [
+        drag(it, f"{start} → {end}", up=300 if start == end else -130) for start in "ABC" for end in "ABC"
+    ],
+    "MoveSite": lambda it: drag(it, "Move d", x=3),
+    "Corners": lambda it: drag(it, "Tilt the costs", x=12, y=11),
+    "SetPrices": lambda it: [
+        drag(it, *move) for move in (("g at a", 1), ("g at b", 2), ("g at c", 1), ("f at B", 1))
+    ],
+    "Multiplier": lambda it: drag(it, "The kilns' choice", x=2, y=1),
+    "RegDial": lambda it: drag(it, "λ", x=0.2),
+    "EntropicPath": lambda it: drag(it, "The entropic plan", x=20, y=15),
+    "HalfSteps": lambda it: it.set(reg=5, step=20),
+    "StoppingRules": lambda it: [it.set(reg=1), drag(it, "The threshold", y=1e-5)],
+    "DyingKernel": lambda it: drag(it, "λ", y=1000),
+    "Descent": lambda it: drag(it, "The step", x=5),
+    "Race": lambda it: drag(it, "The iteration", x=2),
+    "Playground": lambda it: it.set(
+        **{f"{place}_x": -1 for place in ("source0", "source1", "target0", "target1")},
+        **{f"{place}_y": 3 for place in ("source0", "source1", "target0", "target1")},
+        **{f"{place}_x": 8 for place in ("source2", "target2", "target3")},
+        **{f"{place}_y": -6 for place in ("source2", "target2", "target3")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WINNING_MOVES)
+def test_a_challenge_is_open_at_first_and_notices_success(name):
+    explorer = AS_IN_THE_LESSONS[name]()
+    assert explorer.scene.challenge and not explorer.is_solved
+    WINNING_MOVES[name](explorer)
+    assert explorer.scene.solved and do(explorer, "hello")["solved"]
+    assert not do(explorer, "press", name="reset")["solved"]
+
+
+def test_unshuffle_opens_on_the_usual_difference():
+    places, right, wrong = [[0, 1]] * 4, np.eye(2), np.eye(2)[::-1]
+    plans = {"ours": [[wrong, right, right, right]], "theirs": [[right, right, wrong, wrong]]}
+    assert explorers.Unshuffle(noise(4, 2, 8), places, plans).headline.endswith("ours 2, theirs 0")

@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 
 from ottools import Problem, examples, plots
-from ottools.plots.panels import Polygon
-from ottools.plots.style import new_figure
+from ottools.scenes import Polygon
 
 
 def test_a_picture_ignores_and_keeps_the_learners_style():
@@ -32,4 +31,4 @@ def test_a_plan_of_the_wrong_shape_is_refused():
     ],
 )
 def test_the_polygons_corners(problem, corners):
-    np.testing.assert_allclose(Polygon(new_figure(3, "").subplots(), problem).corners, corners)
+    np.testing.assert_allclose(Polygon(problem).corners, corners)
