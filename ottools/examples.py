@@ -62,7 +62,7 @@ def clouds(size: int = 300) -> tuple[Matrix, Matrix]:
 def destinations(starts: Matrix, ends: Matrix) -> Matrix:
     """Where a sharp entropic plan between two equal clouds sends most of each point."""
     ones = np.ones(len(starts))
-    plan = sinkhorn(squared_distances(starts, ends), ones, ones, reg=2e-4, tol=1e-3).plan
+    plan = sinkhorn(squared_distances(starts, ends), ones, ones, reg=1e-3, tol=1e-3).plan
     return ends[plan.argmax(axis=1)]
 
 

@@ -91,7 +91,7 @@ class Explorer(ABC):
             watcher()
 
     def answer(self, event: Event) -> str:
-        """Do what the painter reports, and give it the new view. Trouble is told under the last good picture."""
+        """Do what the painter reports, and give it the new view. Trouble shows under the last picture."""
         watchers, self.watchers, self.message = self.watchers, [], ""
         try:
             getattr(self, f"on_{event['type']}")(event)
@@ -102,7 +102,7 @@ class Explorer(ABC):
         return self.view(answers=event.get("id"))
 
     def view(self, answers: Any = None, whole: bool = False) -> str:
-        """All that the painter shows, as JSON. Unless it is `whole`, a panel that the last view had is null."""
+        """What the painter shows, as JSON. Unless it is `whole`, a panel that has not changed is null."""
         before = [] if whole else self._sent
         panels = [panel.data() for panel in self.scene.panels]
         self._sent = self._sent if whole else panels

@@ -111,4 +111,5 @@ class Corners(Explorer):
     def _problem_at(self, values: Values) -> Problem:
         costs = self.original.cost_matrix.copy()
         costs[0, :2] = values["cost0"], values["cost1"]
-        return Problem(**vars(self.original) | {"cost_matrix": costs})
+        parts: Values = vars(self.original) | {"cost_matrix": costs}
+        return Problem(**parts)

@@ -38,11 +38,13 @@ class Descent(Explorer):
         places.routes(self.plans[step])
         trails = [trail for trail in self.positions.swapaxes(0, 1) if np.ptp(trail, axis=0).any()]
         for trail in trails:
-            places.line(*trail[: step + 1].T, "supply", 1.5, ":")
-            places.dots(*trail[: step + 1].T, "supply", 2.2)
+            places.line(trail[: step + 1, 0], trail[: step + 1, 1], "supply", 1.5, ":")
+            places.dots(trail[: step + 1, 0], trail[: step + 1, 1], "supply", 2.2)
         places.places()
         for trail in trails:
-            places.handle_along("A source on its way", *trail[step], "step", steps, trail, radius=20)
+            places.handle_along(
+                "A source on its way", trail[step, 0], trail[step, 1], "step", steps, trail, radius=20
+            )
         graph = Graph(380, 340, (0, max(steps[-1], 1)), span_of(self.costs), "", "step", "cost ⟨C, P⟩")
         graph.curve(steps, self.costs)
         graph.dots(step, self.costs[step])
@@ -80,21 +82,24 @@ class Flow(Explorer):
         super().__init__({"step": counter("step", last, last), "reg": dial}, play="step")
 
     def draw(self, values: Values) -> Scene:
-        step, runs, panels = values["step"], self.frames[self.regs.index(values["reg"])], []
+        step, reg, panels = values["step"], values["reg"], []
+        runs = self.frames[self.regs.index(reg)]
         for name, run in zip(self.names, runs, strict=True):
             panel = Panel(290, 300, *self.spans, f"descending {name}", (4, 22, 4, 4), equal=True)
             draw_key(panel, [[("our cloud", "supply", "square"), ("the shape", "demand", "disc")]])
-            panel.dots(*self.shape.T, "demand", 5.5, opacity=0.25)
-            panel.dots(*run[step].T, "supply", 1.9, "square")
+            panel.dots(self.shape[:, 0], self.shape[:, 1], "demand", 5.5, opacity=0.25)
+            panel.dots(run[step, :, 0], run[step, :, 1], "supply", 1.9, "square")
             trail = run[:, self.held]  # of a point that goes far in every run
-            panel.line(*trail.T, "ink", 1.5, ":")
-            panel.dots(*trail[step], "supply", 5, "square")
-            panel.handle_along("A point of the cloud", *trail[step], "step", range(len(trail)), trail)
+            panel.line(trail[:, 0], trail[:, 1], "ink", 1.5, ":")
+            panel.dots(trail[step, 0], trail[step, 1], "supply", 5, "square")
+            panel.handle_along(
+                "A point of the cloud", trail[step, 0], trail[step, 1], "step", range(len(trail)), trail
+            )
             panels.append(panel)
         *radii, wanted = (cloud.var(axis=0).sum() ** 0.5 for cloud in (*runs[:, step], self.shape))
         listing = ", ".join(f"{radius:.2f}" for radius in radii)
         return Scene(
-            f"Step {step} at λ = {written(values['reg'])}: the radii are {listing}; the shape's is {wanted:.2f}",
+            f"Step {step} at λ = {written(reg)}: the radii are {listing}; the shape's is {wanted:.2f}",
             panels,
             "Find a λ at which every cloud ends within 5% of the shape's radius.",
             step == runs.shape[1] - 1 and all(abs(radius - wanted) <= 0.05 * wanted for radius in radii),

@@ -82,8 +82,8 @@ class EntropicPath(_Dial):
         path = np.array([self.solved_at(reg).plan[0, :2] for reg in self.regs])
         independent, (x, y) = problem.source[0] * problem.target[:2] / problem.mass, plan[0, :2]
         polygon.line(path[:, 0], path[:, 1], width=2.5)
-        polygon.dots(*self.best.plan[0, :2], "ink", 6, "square")
-        polygon.dots(*independent, "ink", 6, "ring")
+        polygon.dots(self.best.plan[0, 0], self.best.plan[0, 1], "ink", 6, "square")
+        polygon.dots(independent[0], independent[1], "ink", 6, "ring")
         polygon.dots(x, y)
         polygon.handle_along("The entropic plan", x, y, "reg", self.regs, path)
         table = Table(problem, f"the plan, in {problem.unit}")
@@ -99,7 +99,7 @@ class EntropicPath(_Dial):
 
 
 class ScaleByHand(Explorer):
-    """Drag the scalings of the kernel's rows and columns until the sums fit. By default `reg` suits the costs."""
+    """Drag the scalings of the kernel until its sums fit. By default `reg` suits the costs."""
 
     CLOSE = 0.03  # a notch is 2.3%, so every sum can be brought this close
 

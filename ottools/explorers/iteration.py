@@ -67,7 +67,7 @@ class HalfSteps(Movable):
             self.report(step, errors),
             [self.map_of(problem, plans[step], 270), table, self.graph_of(step, errors, 210, 290)],
             "Bring the marginal error below 10⁻⁹ in at most 20 half-steps.",
-            0 < step <= 20 and errors[step] < 1e-9,
+            bool(0 < step <= 20 and errors[step] < 1e-9),
         )
 
     def graph_of(self, step: int, errors: Stack, width: float, height: float) -> Graph:

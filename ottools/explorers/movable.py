@@ -67,7 +67,7 @@ class Movable(Explorer):
     def problem_at(self, values: Values) -> Problem:
         old, n = self.original, len(self.original.source)
         weights = [values[place] for place in self.places]
-        parts = vars(old) | {"source": weights[:n], "target": weights[n:]}
+        parts: Values = vars(old) | {"source": weights[:n], "target": weights[n:]}
         if self.frame:
             points = np.array([[values[key] for key in self._coordinates(place)] for place in self.places])
             before = _points(old)

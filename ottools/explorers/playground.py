@@ -17,7 +17,7 @@ from ottools.scenes.table import MAX_PLACES
 
 
 class Playground(HalfSteps):
-    """Add, move and resize places, turn λ, and step Sinkhorn's algorithm. By default it starts from cement."""
+    """Add, move and resize places, turn λ, and step the algorithm. By default it starts from cement."""
 
     def __init__(self, problem: Problem | None = None) -> None:
         self.first = accept(problem or examples.cement())
@@ -36,8 +36,8 @@ class Playground(HalfSteps):
                 self.bars_of(problem, 350),
                 self.graph_of(step, errors, 240, 350),
             ],
-            f"Make Sinkhorn crawl: an error above 1% after {self.LAST} half-steps, with λ at least {self.unit:g}.",
-            step == self.LAST and errors[step] > 0.01 and values["reg"] >= self.unit,
+            f"Make it crawl: an error above 1% after {self.LAST} half-steps, with λ at least {self.unit:g}.",
+            step == self.LAST and float(errors[step]) > 0.01 and values["reg"] >= self.unit,
         )
 
     def step(self) -> None:

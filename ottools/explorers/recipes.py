@@ -16,7 +16,7 @@ from ottools.problem import Problem
 
 
 def recipe(explorer: Explorer) -> str | None:
-    """Its class, arguments and values. There is none for a class from outside `ottools`, which a page lacks."""
+    """Its class, arguments and values. A class from outside `ottools` has none: a page would lack it."""
     name = type(explorer).__name__
     if getattr(import_module("ottools.explorers"), name, None) is not type(explorer):
         return None

@@ -19,7 +19,7 @@ LIMITS = [float(np.log(2) - np.log(float(np.finfo(dtype).smallest_subnormal))) f
 
 
 class DyingKernel(Explorer):
-    """Drag the routes down by lowering λ, and watch their entries turn to 0 in float32 and then in float64."""
+    """Drag λ down, and watch the kernel's entries turn to 0 in float32 and then in float64."""
 
     ITERATIONS = 100
 
@@ -50,7 +50,8 @@ class DyingKernel(Explorer):
             table.height += 30
             tables.append(table)
         return Scene(
-            f"At λ = {written(reg)}, float32 has lost {lost[0]} of {costs.size} entries, and float64 {lost[1]}",
+            f"At λ = {written(reg)}, float32 has lost {lost[0]} of {costs.size} entries, "
+            f"and float64 {lost[1]}",
             [self._depths(reg), *tables],
             "Drag the routes to a λ at which float64 has lost some of its entries, but not all.",
             0 < lost[1] < np.count_nonzero(costs < np.inf),

@@ -57,7 +57,9 @@ class Graph(Panel):
         self, x: ArrayLike, y: ArrayLike, colour: str = "plan", dash: str = "-", width: float = 2.5
     ) -> None:
         """A line that keeps within the axes: what is above or below them runs along their edge."""
-        self.line(x, np.clip(y, *sorted((self.y.low, self.y.high))), colour, width, dash)
+        self.line(
+            x, np.clip(y, min(self.y.low, self.y.high), max(self.y.low, self.y.high)), colour, width, dash
+        )
 
     def level(self, y: float, colour: str = "ink", dash: str = "--") -> None:
         """A thin line across the graph."""
@@ -107,11 +109,11 @@ def draw_key(panel: Panel, rows: list[list[tuple[str, str, str]]]) -> None:
         for name, colour, look in row:
             if look in DASHES:
                 stroke = {"stroke": colour, "width": 2.5, "dash": DASHES[look]}
-                panel.add("line", points=[across, down, across + 20, down], **stroke)
+                panel.add("line", 1, "", points=[across, down, across + 20, down], **stroke)
             else:
                 paint = {"stroke": colour, "width": 2} if look == "ring" else {"fill": colour}
                 kind = "squares" if look == "square" else "discs"
-                panel.add(kind, points=[across + 14, down], radius=5.5, **paint)
+                panel.add(kind, 1, "", points=[across + 14, down], radius=5.5, **paint)
             panel.label(across + 25, down, name, size=SMALL, anchor="start")
             across += _entry_width((name, colour, look))
 

@@ -55,7 +55,7 @@ class Map(Panel):
                 self.add("line", 0.7, points=points, stroke=colour, width=round(12 * loads[i][j], 2), dash=[])
 
     def places(self, sized: bool = False) -> None:
-        """The places and their names, each linked to its row or column in a `Table`. `sized` shows weights."""
+        """The places, each linked to its row or column in a `Table`. If `sized`, they grow with weight."""
         problem = self.problem
         heaviest = max(problem.source.max(), problem.target.max())
         sides = (

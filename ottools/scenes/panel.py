@@ -56,7 +56,7 @@ class Panel:
 
     `margins` are the pixels kept free on the left, top, right and bottom. With `equal`, the spans grow until
     a unit is as long one way as the other. A panel up to 440 wide can be read on a phone, and a row up to
-    920 wide fits a notebook. Marks with the same `link` are unseen until one is pointed at, and then light up.
+    920 wide fits a notebook. Marks with the same `link` are unseen until one of them is pointed at.
     """
 
     def __init__(
@@ -132,7 +132,7 @@ class Panel:
     def text(
         self, x: float, y: float, text: str, colour: str = "ink", shift: Span = (0, 0), **look: Any
     ) -> None:
-        """Text, `shift` pixels right of and below a point. `look` takes `size`, `bold`, `anchor` and `room`."""
+        """Text, `shift` pixels to the right of a point and below it. `look` is as for `label`."""
         self.label(self.x(x) + shift[0], self.y(y) + shift[1], text, colour, **look)
 
     def label(
@@ -258,11 +258,11 @@ class Scene:
     headline: str
     panels: Sequence[Panel]
     challenge: str = ""
-    solved: bool = False
+    solved: bool | np.bool_ = False
 
 
 def encoded(pixels: NDArray[np.uint8]) -> str:
-    """Height × width × 3 or 4 bytes as the address of a PNG file. A page's Python has no Pillow to write one."""
+    """Height × width × 3 or 4 bytes as a PNG file's address. A page's Python has no Pillow to write one."""
     height, width, channels = pixels.shape
     rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))  # each starts with a 0, for "no filter"
     header = struct.pack(">IIBBBBB", width, height, 8, {3: 2, 4: 6}[channels], 0, 0, 0)

@@ -40,7 +40,7 @@ def by_swaps(costs: Matrix, source: Vector, target: Vector) -> tuple[Matrix, Vec
 
 
 def _prices(costs: Matrix, routes: Mask) -> tuple[Vector, dict[int, int]]:
-    """f and then g, which make the routes tight. These form a tree: also each place's next towards source 0."""
+    """The f and g that make the routes tight, and each place's next on their tree towards source 0."""
     n, m = costs.shape
     neighbours: list[list[tuple[int, float]]] = [[] for _ in range(n + m)]
     for (i, j), cost in zip(np.argwhere(routes).tolist(), costs[routes].tolist(), strict=True):
