@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - jupyterlab>=4.2,<5
+  - anywidget>=0.9.18
   - ipywidgets>=8.1,<9
   - numpy>=2
   - scipy>=1.15

@@ -28,9 +28,8 @@ def refresh(path: Path) -> None:
     client.execute()
     notebook.metadata = nbformat.from_dict(METADATA | {"course": notebook.metadata.get("course", {})})
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            # Without its kernel, a stored widget shows as "model not found" and hides the picture.
-            output.get("data", {}).pop(WIDGET, None)
+        if "outputs" in cell:  # a widget is nothing without its kernel, and each explorer has its still
+            cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
     # With its base, a lesson that is copied by hand or downloaded can be updated too.
     nbformat.write(nbformat.from_dict(stamped(notebook, path.name)), path)
 
