@@ -1,4 +1,4 @@
-"""The course in a real JupyterLab, driven through Chromium. Used by the browser tests and the benchmark."""
+"""Chromium, a real JupyterLab, and hands for any explorer in a page. The tests and benchmarks share them."""
 
 import json
 import os
@@ -14,6 +14,8 @@ from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+from ottools.explorers import Explorer
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = 180  # seconds; only a failure waits this long, so it can allow for a busy machine
@@ -101,27 +103,79 @@ def open_lesson(page: Page, server: dict[str, Any], name: str) -> Locator:
     return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
 
 
-def active_cell(page: Page) -> int:
-    return page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
+def settle(explorer: Locator) -> Locator:
+    """Wait until a `.ot-explorer` is live, and shows the answer to all that has been done to it."""
+    explorer.and_(explorer.page.locator("[data-state=live][data-busy=false]")).wait_for()
+    return explorer
 
 
-def next_slide(page: Page) -> None:
-    """Press Space in a lecture, and wait for its effect, which after a slider may only be on the focus."""
-    state = "[jupyterapp.shell.currentWidget.content.activeCellIndex, document.activeElement]"
-    before = page.evaluate_handle(state)
-    page.keyboard.press("Space")
-    page.wait_for_function(f"before => {state}.some((now, k) => now !== before[k])", arg=before)
+def handle(explorer: Locator, label: str) -> Locator:
+    """The first handle with this label."""
+    return explorer.get_by_label(label, exact=True).and_(explorer.locator(".ot-handle")).first
 
 
-def drag(page: Page, slider: Locator, share: float) -> None:
-    """Drag a slider's handle to a share of its length."""
-    for _ in range(10):  # JupyterLab may still be scrolling, and take the handle from under the mouse
-        slider.locator(".noUi-handle").hover()
-        page.mouse.down()
-        if slider.locator(".noUi-active").count():
-            break
-        page.mouse.up()
-    box = slider.bounding_box()
+def centre(element: Locator) -> tuple[float, float]:
+    box = element.bounding_box()
     assert box is not None
-    page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
-    page.mouse.up()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def hold(grip: Locator) -> tuple[float, float]:
+    """Press the mouse on a handle, and give the place."""
+    mouse = grip.page.mouse
+    for _ in range(10):  # the page may still be scrolling, and take the handle from under the mouse
+        grip.hover()
+        mouse.down()
+        if grip.evaluate("grip => grip.classList.contains('ot-held')"):
+            return centre(grip)
+        mouse.up()
+    raise RuntimeError(f"The mouse cannot take hold of {grip}.")
+
+
+def drag(explorer: Locator, label: str, across: float, down: float, steps: int = 4) -> None:
+    """Drag a handle, and wait for the answer. The distances are in the scene's pixels, at any zoom."""
+    grip = handle(settle(explorer), label)
+    x, y = hold(grip)
+    zoom = grip.evaluate("grip => grip.closest('.ot-panel').querySelector('svg').getScreenCTM().a")
+    explorer.page.mouse.move(x + zoom * across, y + zoom * down, steps=steps)
+    explorer.page.mouse.up()
+    settle(explorer)
+
+
+def box(explorer: Locator, label: str) -> Locator:
+    """The box in which the control with this label is typed."""
+    return explorer.get_by_role("textbox", name=label, exact=True)
+
+
+def type_in(explorer: Locator, label: str, text: str) -> None:
+    """Type into a control's box, press Enter, and wait for the answer."""
+    box(settle(explorer), label).fill(text)
+    box(explorer, label).press("Enter")
+    settle(explorer)
+
+
+def press(explorer: Locator, label: str) -> None:
+    """Click a button, and wait for the answer."""
+    explorer.get_by_role("button", name=label, exact=True).click()
+    settle(explorer)
+
+
+def shown(explorer: Locator) -> dict[str, Any]:
+    """The headline, the texts of each panel and the text in each box, to be compared with `expected`."""
+    return settle(explorer).evaluate(
+        """root => ({
+            headline: root.querySelector(".ot-headline").textContent,
+            panels: [...root.querySelectorAll(".ot-panel")].map(
+                panel => [...panel.querySelectorAll("svg text")].map(text => text.textContent)),
+            boxes: [...root.querySelectorAll("input[type=text]")].map(box => box.value),
+        })"""
+    )
+
+
+def expected(twin: Explorer) -> dict[str, Any]:
+    """What `shown` must find in a page, according to an explorer in this Python."""
+    return {
+        "headline": twin.headline,
+        "panels": [[m["text"] for m in panel.marks if m["kind"] == "text"] for panel in twin.scene.panels],
+        "boxes": [control["text"] for control in twin.control_data() if control["kind"] == "number"],
+    }
