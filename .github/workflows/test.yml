@@ -40,3 +40,5 @@ jobs:
           .venv/bin/python -m ruff check .
           .venv/bin/python -m ruff format --check .
           .venv/bin/python -m mypy
+          npm install --no-package-lock --no-audit --no-fund
+          npm run lint

@@ -9,10 +9,11 @@
 const SVG = "http://www.w3.org/2000/svg";
 const BEAT = 450; // milliseconds between the steps of Play
 const PATIENCE = 1500; // milliseconds without an answer before we say so
+const PART = 4e6; // bytes of a file in one message, since Jupyter's server hangs up at 10 MB
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 
-/** @type {(parent: Element, tag: string, name?: string) => any} */
+/** @type {<T extends keyof HTMLElementTagNameMap>(parent: Element, tag: T, name?: string) => HTMLElementTagNameMap[T]} */
 function child(parent, tag, name) {
   const element = parent.appendChild(document.createElement(tag));
   if (name) element.className = name;
@@ -115,9 +116,9 @@ function paintMarks(svg, marks) {
 /**
  * One request is in flight at a time. While it is, a move replaces the move of the same thing that waits.
  * @param {Send} send
- * @param {(isLate: boolean) => void} tellLate
+ * @param {(isLate: boolean) => void} tell told when a request leaves, and again if its answer is late
  */
-function messenger(send, tellLate) {
+function messenger(send, tell) {
   /** @type {{event: Data, files?: ArrayBuffer[]}[]} */
   const waiting = [];
   const own = Math.random().toString(36).slice(2); // two views may share an explorer
@@ -127,7 +128,8 @@ function messenger(send, tellLate) {
     if (asked || !waiting.length) return;
     const [{ event, files }] = waiting.splice(0, 1);
     asked = `${own} ${count++}`;
-    timer = setTimeout(tellLate, PATIENCE, true);
+    tell(false);
+    timer = setTimeout(tell, PATIENCE, true);
     send({ ...event, id: asked }, files);
   }
 
@@ -137,7 +139,7 @@ function messenger(send, tellLate) {
     ask(event, files) {
       const last = waiting.at(-1)?.event;
       const same = ["type", "name", "drag", "panel", "handle"].every((key) => last?.[key] === event[key]);
-      if (last && same && event.type !== "press") {
+      if (last && same && event.type !== "press" && !files) {
         waiting.pop();
         event.notches &&= [0, 1].map((axis) => event.notches[axis] + last.notches[axis]);
       }
@@ -148,7 +150,6 @@ function messenger(send, tellLate) {
     answered(id) {
       if (id !== asked) return;
       clearTimeout(timer);
-      tellLate(false);
       asked = "";
       next();
     },
@@ -167,7 +168,7 @@ function makeHandle(layer, panel, address, ask) {
   const mark = () => panel().handles[address.handle];
   assign(element, { tabindex: 0, role: "application", "aria-roledescription": "handle" });
 
-  element.onpointerdown = (/** @type {PointerEvent} */ down) => {
+  element.onpointerdown = (down) => {
     if (down.button) return;
     down.preventDefault();
     element.focus({ preventScroll: true });
@@ -176,7 +177,7 @@ function makeHandle(layer, panel, address, ask) {
     const { centre, spans } = mark();
     const drag = Math.random();
     const zoom = panel().width / layer.getBoundingClientRect().width;
-    element.onpointermove = (/** @type {PointerEvent} */ now) => {
+    element.onpointermove = (now) => {
       const moved = [zoom * (now.clientX - down.clientX), zoom * (now.clientY - down.clientY)];
       const to = moved.map((by, axis) => Math.min(Math.max(centre[axis] + by, spans[axis][0]), spans[axis][1]));
       place(element, panel(), to); // at once, while Python draws the rest
@@ -189,7 +190,7 @@ function makeHandle(layer, panel, address, ask) {
     element.classList.remove("ot-held");
     if (mark()) place(element, panel(), mark().centre);
   };
-  element.onkeydown = (/** @type {KeyboardEvent} */ key) => {
+  element.onkeydown = (key) => {
     if (!(key.key in ARROWS)) return;
     key.preventDefault();
     key.stopPropagation();
@@ -203,6 +204,8 @@ function makePanel(row, index, ask) {
   const frame = child(row, "div", "ot-panel");
   const svg = frame.appendChild(document.createElementNS(SVG, "svg"));
   const layer = child(frame, "div", "ot-handles");
+  /** @type {HTMLElement[]} */
+  const handles = [];
   /** @type {Data} */
   let shown;
   return (panel) => {
@@ -211,15 +214,32 @@ function makePanel(row, index, ask) {
     assign(svg, { viewBox: `0 0 ${panel.width} ${panel.height}`, role: "group", "aria-label": panel.title });
     paintMarks(svg, panel.marks);
     panel.handles.forEach((/** @type {Data} */ mark, /** @type {number} */ k) => {
-      const element = layer.children[k] ?? makeHandle(layer, () => shown, { panel: index, handle: k }, ask);
+      const element = (handles[k] ??= makeHandle(layer, () => shown, { panel: index, handle: k }, ask));
       const { shape, axes, link, label } = mark;
       assign(element, { "data-shape": shape, "data-axes": axes, "data-link": link, "aria-label": label });
       element.style.width = `${(100 * mark.size[0]) / panel.width}%`;
       element.style.height = `${(100 * mark.size[1]) / panel.height}%`;
       if (!element.classList.contains("ot-held")) place(element, panel, mark.centre);
     });
-    trim(layer, panel.handles.length);
+    trim(layer, (handles.length = panel.handles.length));
   };
+}
+
+/**
+ * A picture's pixels, upright and at most `side` long. What the browser cannot decode has no width.
+ * @param {File} file
+ * @param {number} side
+ */
+async function decoded(file, side) {
+  const picture = await createImageBitmap(file).catch(() => null);
+  if (!picture) return { bytes: new ArrayBuffer(0), width: 0 };
+  const scale = Math.min(1, side / Math.max(picture.width, picture.height));
+  const [width, height] = [picture.width, picture.height].map((length) => Math.round(scale * length) || 1);
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(width, height).getContext("2d"));
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(picture, 0, 0, width, height);
+  picture.close();
+  return { bytes: pen.getImageData(0, 0, width, height).data.buffer, width };
 }
 
 /**
@@ -238,11 +258,14 @@ const CONTROLS = {
     assign(box, { type: "text", autocomplete: "off", spellcheck: false, enterkeyhint: "done" });
     box.onfocus = () => box.select();
     box.oninput = () => (isTyping = true);
-    box.onblur = () => {
+    function enter() {
       if (isTyping) ask({ type: "type", name, text: box.value });
       isTyping = false;
+    }
+    box.onblur = enter;
+    box.onkeydown = (key) => {
+      if (key.key === "Enter") enter();
     };
-    box.onkeydown = (/** @type {KeyboardEvent} */ key) => key.key === "Enter" && box.onblur();
     if (range) {
       range.type = "range";
       range.oninput = () => ask({ type: "slide", name, position: range.valueAsNumber });
@@ -261,6 +284,26 @@ const CONTROLS = {
     const button = child(parent, "button");
     assign(button, { type: "button", "data-name": name });
     button.onclick = () => ask({ type: "press", name });
+    return ({ label, download }) => {
+      write(button, label);
+      if (download) Object.assign(document.createElement("a"), { href: download.address, download: download.name }).click();
+    };
+  },
+  picture(parent, { name, side }, ask) {
+    const [button, chooser] = [child(parent, "button"), child(parent, "input")];
+    assign(button, { type: "button", "data-name": name });
+    assign(chooser, { type: "file", accept: "image/*", hidden: true, "data-name": name });
+    button.onclick = () => chooser.click();
+    chooser.onchange = async () => {
+      const file = chooser.files?.[0];
+      if (!file) return;
+      chooser.value = ""; // so that the same file can be chosen again
+      const { bytes, ...shape } = side ? await decoded(file, side) : { bytes: await file.arrayBuffer() };
+      const upload = { type: "upload", name, file: file.name, size: bytes.byteLength, ...shape };
+      for (let start = 0; start < Math.max(upload.size, 1); start += PART) {
+        ask({ ...upload, start }, [bytes.slice(start, start + PART)]);
+      }
+    };
     return (control) => write(button, control.label);
   },
 };
@@ -279,7 +322,10 @@ export function mount(parent, first, send) {
   assign(root, { "data-state": "waking", "data-lm-suppress-shortcuts": true });
   for (const element of [challenge, message]) assign(element, { role: "status" });
   assign(headline, { "aria-live": "polite" });
-  const { ask, answered, isIdle } = messenger(send, (isLate) => write(late, isLate ? "Waiting for Python…" : ""));
+  const { ask, answered, isIdle } = messenger(send, (isLate) => {
+    root.dataset.busy = "true";
+    write(late, isLate ? "Waiting for Python…" : "");
+  });
   /** @type {((panel: Data) => void)[]} */
   const panels = [];
   /** @type {((control: Data, isIdle: boolean) => void)[]} */
@@ -288,14 +334,15 @@ export function mount(parent, first, send) {
 
   function light() {
     for (const element of root.querySelectorAll("[data-link]")) {
-      element.classList.toggle("ot-lit", element.dataset.link === lit);
+      element.classList.toggle("ot-lit", element.getAttribute("data-link") === lit);
     }
   }
-  root.onpointerover = root.onpointerleave = (/** @type {any} */ event) => {
-    lit = event.target.dataset.link ?? "";
-    light();
-  };
-  root.addEventListener("focusin", root.onpointerover);
+  for (const type of ["pointerover", "pointerleave", "focusin"]) {
+    root.addEventListener(type, ({ target }) => {
+      lit = (target instanceof Element && target.getAttribute("data-link")) || "";
+      light();
+    });
+  }
 
   /** @param {string} text */
   function show(text) {
@@ -314,10 +361,10 @@ export function mount(parent, first, send) {
 
     const names = view.controls.map((/** @type {Data} */ control) => control.name).join();
     if (names !== layout) {
-      const focused = bar.querySelector("button:focus")?.dataset.name;
+      const focused = bar.querySelector("button:focus")?.getAttribute("data-name");
       bar.replaceChildren();
       controls = view.controls.map((/** @type {Data} */ one) => CONTROLS[one.kind](bar, one, ask));
-      [...bar.children].find((element) => focused && element.dataset.name === focused)?.focus();
+      [...bar.querySelectorAll("button")].find((button) => button.dataset.name === focused)?.focus();
       layout = names;
     }
     controls.forEach((update, k) => update(view.controls[k], isIdle()));
@@ -325,6 +372,7 @@ export function mount(parent, first, send) {
     challenge.classList.toggle("ot-solved", view.solved);
     write(message, view.message);
     root.dataset.busy = String(!isIdle());
+    if (isIdle()) write(late, "");
 
     if (view.playing && !beat) {
       beat = setTimeout(() => {
