@@ -1,28 +1,34 @@
 """The book: the README, the lessons and the manual, through Sphinx."""
 
+import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
+from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
 
-from ottools.course.edition import lessons
-from tools.publish import cells
+from ottools.course.edition import exercises_in, lessons
+from ottools.explorers import Playground
+from ottools.explorers.recipes import recipe
+from ottools.plots.paint import picture_of
+from tools.publish import cells, chapter, live
 
 SETTINGS = {
     "project": "Optimal transport and the Sinkhorn algorithm",
     "html_title": "Optimal transport and Sinkhorn",
     "author": "the course's authors",
-    "extensions": ["myst_nb", "sphinx-mathjax-offline"],
+    "extensions": ["myst_nb", "sphinx-mathjax-offline", __name__],
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
     "nb_execution_mode": "off",
     "html_theme": "sphinx_book_theme",
     "html_theme_options": {"use_download_button": False, "navbar_persistent": []},
-    "html_static_path": ["book.css"],
+    "html_static_path": ["static"],
     "html_css_files": ["book.css"],
+    "html_js_files": [("book.js", {"defer": "defer"})],
     "html_show_copyright": False,
     "html_show_search_summary": False,  # a browser will not fetch them from files
     "html_copy_source": False,
@@ -30,6 +36,9 @@ SETTINGS = {
 
 
 def build(site: Path) -> None:
+    live.bundle(site)
+    for lesson in lessons():
+        live.write_data(site / "live" / "lessons" / f"{lesson.stem}.js", chapter.for_download(lesson))
     with TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
         shutil.copytree(cells.ROOT / "docs", source / "docs")
@@ -38,7 +47,7 @@ def build(site: Path) -> None:
         (source / "notebooks").mkdir()
         decks = ["# Slides\n\nSpace goes forward, and S opens the speaker's notes.\n"]
         for lesson in lessons():
-            notebook = _for_reading(cells.read(lesson))
+            notebook = chapter.for_reading(lesson)
             nbformat.write(notebook, source / "notebooks" / lesson.name)
             decks.append(f'- <a href="slides/{lesson.stem}.html">{cells.title(notebook)}</a>')
         contents = [("Lessons", "notebooks/*"), ("Manual", "decks\ndocs/*\nCHANGELOG")]
@@ -46,34 +55,46 @@ def build(site: Path) -> None:
             f"```{{toctree}}\n:hidden:\n:glob:\n:caption: {name}\n\n{pages}\n```" for name, pages in contents
         ]
         pages = {
-            "index.md": [(cells.ROOT / "README.md").read_text(encoding="utf-8"), *trees],
+            "index.md": [_front_page(), *trees],
             "decks.md": decks,
-            "book.css": [".highlight pre { white-space: pre-wrap; }", "article details { margin: 0.5em 0; }"],
             "conf.py": [f"{name} = {value!r}" for name, value in SETTINGS.items()],
         }
         for name, lines in pages.items():
             (source / name).write_text("\n".join(lines), encoding="utf-8")
+        _write_static(source / "static")
         built = Path(scratch, "book")  # not in `site`, since myst-nb leaves its working files beside the book
         if build_main(["-q", "-d", str(Path(scratch, "cache")), str(source), str(built)]):
             raise SystemExit("The book could not be built: see the messages above.")
         shutil.copytree(built, site, dirs_exist_ok=True)
 
 
-def _for_reading(notebook: Any) -> Any:
-    """Fold an exercise's hints and solution beneath it, one by one, and give Sphinx each picture's text."""
-    kept = []
-    for cell in notebook.cells[:-1]:  # the last cell links to the neighbours, which the book does itself
-        kept.append(cell)
-        if cells.is_exercise(cell):
-            folds = (
-                f"<details>\n<summary>{name}</summary>\n\n{text}\n\n</details>"
-                for name, text in cells.help_for(cell).items()
-            )
-            kept.append(nbformat.v4.new_markdown_cell("\n\n".join(folds)))
-        for output in cell.get("outputs", []):
-            for kind, details in output.get("metadata", {}).items():
-                if kind.startswith("image/"):
-                    cell.metadata["mystnb"] = {"image": {"alt": details["alt"]}}
-    notebook.cells = kept
-    notebook.metadata.language_info["pygments_lexer"] = "python"
-    return notebook
+def setup(app: Sphinx) -> None:
+    """Sphinx loads this module as an extension."""
+
+    def add_head(_: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+        context["metatags"] = context.get("metatags", "") + live.head("../" * page.count("/"))
+
+    app.connect("html-page-context", add_head)
+
+
+def _front_page() -> str:
+    """The README, with the playground in place of its first picture."""
+    explorer = Playground()
+    still: Any = picture_of(explorer.scene, "The playground: a map, supplies and demands, and the error.")
+    data, metadata = still._repr_mimebundle_()
+    output = {"data": data, "metadata": metadata | {"explorer": recipe(explorer)}}
+    playground = chapter.raw(live.explorer_html(output))
+    text = (cells.ROOT / "README.md").read_text(encoding="utf-8")
+    return re.sub(r"(?m)^!\[.*\]\(docs/.*\)$", lambda _: playground, text, count=1)
+
+
+def _write_static(folder: Path) -> None:
+    folder.mkdir()
+    shutil.copy(live.PAGE / "book.css", folder)
+    in_pages = {
+        lesson.stem: [name for name in exercises_in(lesson) if cells.exercises()[name]["in_page"]]
+        for lesson in lessons()
+    }
+    live.write_script(folder / "book.js", live.PAGE / "book.js", in_pages)
+    # page/search.js marks the hits. Sphinx would pass them on through storage, which may be refused.
+    (folder / "sphinx_highlight.js").write_text("const SPHINX_HIGHLIGHT_ENABLED = false;\n")

@@ -1,0 +1,120 @@
+"""A lesson as a chapter of the book, with its explorers live and its exercises to be answered in place."""
+
+import ast
+import html
+import re
+from pathlib import Path
+from typing import Any
+
+from IPython.core.inputtransformer2 import TransformerManager
+from nbformat.v4 import new_markdown_cell
+
+from ottools.course import kernel_needs
+from ottools.course.base import stamped
+from ottools.course.edition import exercise_names
+from ottools.course.notebook import read, text_of
+from tools.publish import cells, live
+
+# Where an exercise's cell turns from the stub to the lines that check it.
+CHECKING = re.compile(r"\s*^.*ottools\.exercise\(", re.MULTILINE)
+NEEDS_THE_NOTEBOOK = "This exercise needs the notebook: it uses a library that cannot run in a page."
+DOWNLOAD = (
+    '<p class="ot-download"><button type="button">Download this lesson as a notebook</button> '
+    '<span role="status">with your answers in it.</span></p>'
+)
+
+
+def raw(text: str) -> str:
+    """HTML that Markdown leaves as it is, blank lines included."""
+    return f"~~~~~~{{raw}} html\n{text}\n~~~~~~"
+
+
+def for_reading(lesson: Path) -> Any:
+    notebook = cells.read(lesson)
+    kept = []
+    for cell in notebook.cells[:-1]:  # the last cell links to the neighbours, which the book does itself
+        kept += [new_markdown_cell(_exercise(cell))] if cells.is_exercise(cell) else _with_explorers(cell)
+    steps = f'<div class="ot-lesson" hidden>{live.data_html(steps_of(notebook))}</div>'
+    notebook.cells = [*kept, new_markdown_cell(raw(steps + DOWNLOAD))]
+    notebook.metadata.language_info["pygments_lexer"] = "python"
+    return notebook
+
+
+def for_download(lesson: Path) -> dict[str, Any]:
+    """A learner's copy, and for each exercise the index of its cell and the lines that follow the answer."""
+    notebook = stamped(read(lesson) or {}, lesson.name)
+    places = {
+        exercise_names(text_of(cell))[0]: [k, _parts(text_of(cell))[1]]
+        for k, cell in enumerate(notebook["cells"])
+        if "exercise" in cell["metadata"].get("tags", [])
+    }
+    return {"notebook": notebook, "places": places}
+
+
+def steps_of(notebook: Any) -> list[dict[str, Any]]:
+    """The statements that set a name, and the places of the answers among them. See page/answers.py."""
+    statements = []
+    for cell in notebook.cells:
+        if cells.is_exercise(cell):
+            statements.append(kernel_needs.Cell(exercise_names(cell.source)[0], _parts(cell.source)[0]))
+        elif cell.cell_type == "code":
+            statements += [kernel_needs.Cell("", code) for code in _statements(cell.source)]
+    kernel_needs.trace(statements)
+    return [
+        {"answers": one.id, "code": one.code}
+        if one.id
+        else {"code": one.code, "needs": sorted(one.needs), "sets": sorted(one.sets)}
+        for one in statements
+        if one.id or one.sets
+    ]
+
+
+def _statements(source: str) -> list[str]:
+    """Each import stands alone, so that one which fails in a page takes no other with it."""
+    found = []
+    for node in ast.parse(TransformerManager().transform_cell(source)).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in list(node.names):
+                node.names = [alias]
+                found.append(ast.unparse(node))
+        else:
+            found.append(ast.unparse(node))
+    return found
+
+
+def _parts(source: str) -> tuple[str, str]:
+    end = next(CHECKING.finditer(source)).start()
+    return source[:end], source[end:]
+
+
+def _exercise(cell: Any) -> str:
+    name, stub = exercise_names(cell.source)[0], _parts(cell.source)[0]
+    folds = [
+        f'<details class="ot-{heading.split()[0].lower()}">\n<summary>{heading}</summary>\n\n{text}\n\n</details>'
+        for heading, text in cells.help_for(cell).items()
+    ]
+    if not cells.exercises()[name]["in_page"]:
+        start = ['<div class="ot-notebook-only">', f"```python\n{stub}\n```", f"*{NEEDS_THE_NOTEBOOK}*"]
+        return "\n\n".join([*start, *folds, "</div>"])
+    form = f"""<div class="ot-exercise" data-name="{name}">
+<div class="ot-editor"><pre aria-hidden="true"></pre><textarea aria-label="Your answer: {name}"
+ aria-describedby="keys-{name}" rows="4" wrap="off" spellcheck="false" autocapitalize="off" autocomplete="off"
+ autocorrect="off">{html.escape(stub)}</textarea></div>
+<div class="ot-actions"><button type="button" class="ot-check">Check</button>
+<button type="button" class="ot-stop" hidden>Stop</button>
+<button type="button" class="ot-again">Start again</button>
+<small id="keys-{name}">Shift+Enter checks. Esc, then Tab, leaves the box.</small></div>
+<div class="ot-verdict" role="status"></div>"""
+    return "\n\n".join([raw(form), *folds, "</div>"])
+
+
+def _with_explorers(cell: Any) -> list[Any]:
+    """The cell, and then its explorers, out of reach of the theme's styles for outputs."""
+    stills = [output for output in cell.get("outputs", []) if output.get("metadata", {}).get("explorer")]
+    for still in stills:
+        cell.outputs.remove(still)
+    for output in cell.get("outputs", []):
+        for kind, details in output.get("metadata", {}).items():
+            if kind.startswith("image/") and "alt" in details:
+                cell.metadata["mystnb"] = {"image": {"alt": details["alt"]}}
+    return [cell, *(new_markdown_cell(raw(live.explorer_html(still))) for still in stills)]

@@ -1,0 +1,67 @@
+// The reader's answers: where they are kept, and how the contents show them.
+
+/** @typedef {{code?: string, passed?: string, former?: string}} Work the answer, the last right one, and one put aside */
+
+/** The lesson that an address leads to. Some hosts drop the ending. @type {(address: string) => string} */
+export const lessonAt = (address) => new URL(address).pathname.match(/notebooks\/(\w+)(\.html)?$/)?.[1] ?? "";
+
+/** Tells its listeners of a "change" here, and of "elsewhere" too when it was made in another tab. */
+export class Store extends EventTarget {
+  /** What the browser refused to keep. @type {Map<string, Work>} */
+  #unsaved = new Map();
+
+  /** @param {URL} root the book's, since all the books on a host share its storage */
+  constructor(root) {
+    super();
+    this.prefix = `sinkhorn-course ${root.pathname} `;
+    const tell = () => ["elsewhere", "change"].forEach((kind) => this.dispatchEvent(new Event(kind)));
+    addEventListener("storage", tell);
+    addEventListener("pageshow", (event) => event.persisted && tell());
+  }
+
+  /** @type {(name: string) => Work} */
+  get(name) {
+    try {
+      return this.#unsaved.get(name) ?? { ...JSON.parse(localStorage.getItem(this.prefix + name) ?? "{}") };
+    } catch {
+      return {};
+    }
+  }
+
+  /** Says whether the browser has kept it. @type {(name: string, changes: Work) => boolean} */
+  set(name, changes) {
+    const work = { ...this.get(name), ...changes };
+    try {
+      localStorage.setItem(this.prefix + name, JSON.stringify(work));
+      this.#unsaved.delete(name);
+    } catch {
+      this.#unsaved.set(name, work);
+    }
+    this.dispatchEvent(new Event("change"));
+    return !this.#unsaved.has(name);
+  }
+
+  /** @param {string} name */
+  isSolved(name) {
+    const { code, passed } = this.get(name);
+    return passed !== undefined && passed.trim() === code?.trim();
+  }
+}
+
+/** @type {(lessons: Record<string, string[]>, store: Store) => void} */
+export function showProgress(lessons, store) {
+  const links = /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll(".bd-sidenav a"));
+  for (const link of links) {
+    const names = lessons[lessonAt(link.href)];
+    if (!names?.length) continue;
+    const badge = link.appendChild(document.createElement("span"));
+    const update = () => {
+      const solved = names.filter((name) => store.isSolved(name)).length;
+      badge.className = solved === names.length ? "ot-progress ot-complete" : "ot-progress";
+      badge.textContent = `${solved}/${names.length}`;
+      badge.title = `${solved} of ${names.length} exercises solved`;
+    };
+    store.addEventListener("change", update);
+    update();
+  }
+}

@@ -1,0 +1,72 @@
+// Starting Python, asking it, and stopping it.
+
+/** The value in a script that `live.write_data` wrote. @type {(address: URL) => Promise<any>} */
+export function load(address) {
+  return new Promise((resolve, reject) => {
+    /** @type {HTMLScriptElement & {value?: any}} */
+    const script = document.createElement("script");
+    script.src = address.href;
+    script.onload = script.onerror = () => {
+      if (script.value) resolve(script.value);
+      else reject(new Error(`${address.pathname.split("/").at(-1)} could not be loaded`));
+      script.remove();
+    };
+    document.head.append(script);
+  });
+}
+
+/** The value that `live.data_html` put into this element. @type {(element: Element) => any} */
+export const dataIn = (element) => JSON.parse(element.querySelector(":scope > script")?.textContent ?? "null");
+
+/** One run of Python. Once it has failed or been stopped, every request fails for the same reason. */
+export class Python {
+  /** @type {{resolve: (reply: string) => void, reject: (reason: Error) => void}[]} */
+  #waiting = [];
+  /** @type {Worker | undefined} */
+  #worker;
+  /** @type {Error | undefined} */
+  failure;
+
+  /**
+   * @param {URL} folder where the runtime is
+   * @param {string} program Python whose last line gives the function that answers requests
+   */
+  constructor(folder, program) {
+    this.ready = this.#reply();
+    this.ready.catch(() => {}); // whoever asks is told
+    this.#start(folder, program).catch((error) => this.stop(error));
+  }
+
+  /** @type {(folder: URL, program: string) => Promise<void>} */
+  async #start(folder, program) {
+    const [runtime, course] = await Promise.all(["runtime.js", "course.js"].map((name) => load(new URL(name, folder))));
+    if (this.failure) return;
+    this.#worker = new Worker(course.worker, { type: "module" });
+    this.#worker.onerror = (error) => this.stop(new Error(error.message || "the browser would not run it"));
+    this.#worker.onmessage = ({ data }) => {
+      if ("reply" in data) this.#waiting.shift()?.resolve(data.reply);
+      else this.stop(new Error(data.failure));
+    };
+    this.#worker.postMessage({ packs: [runtime, course.files], program });
+  }
+
+  /** @returns {Promise<string>} */
+  #reply() {
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+
+  /** @type {(request: object, files?: ArrayBuffer[]) => Promise<string>} */
+  async ask(request, files = []) {
+    await this.ready;
+    if (this.failure) throw this.failure;
+    this.#worker?.postMessage({ request: JSON.stringify(request), files });
+    return this.#reply();
+  }
+
+  /** @param {Error} reason */
+  stop(reason) {
+    this.failure ??= reason;
+    this.#worker?.terminate();
+    for (const { reject } of this.#waiting.splice(0)) reject(this.failure);
+  }
+}

@@ -1,0 +1,65 @@
+"""The few functions of SciPy that the lessons offer for their exercises. SciPy itself cannot run in a page."""
+
+import sys
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+
+def xlogy(x: Any, y: Any) -> Any:
+    with np.errstate(all="ignore"):
+        return np.where(np.equal(x, 0) & ~np.isnan(y), 0, np.multiply(x, np.log(y)))[()]
+
+
+def entr(x: Any) -> Any:
+    return np.where(np.less(x, 0), -np.inf, -xlogy(x, x))[()]
+
+
+def rel_entr(x: Any, y: Any) -> Any:
+    with np.errstate(all="ignore"):
+        return np.where(np.less(x, 0) | np.less(y, 0), np.inf, xlogy(x, x) - xlogy(x, y))[()]
+
+
+def logsumexp(a: Any, axis: Any = None, b: Any = None, keepdims: bool = False) -> Any:
+    a, b = np.broadcast_arrays(np.asarray(a, dtype=float), 1.0 if b is None else b)
+    a = np.where(b == 0, -np.inf, a)
+    top = a.max(axis=axis, keepdims=True)
+    top = np.where(np.isfinite(top), top, 0)
+    with np.errstate(all="ignore"):
+        total = top + np.log((b * np.exp(a - top)).sum(axis=axis, keepdims=True))
+    return (total if keepdims else total.squeeze(axis))[()]
+
+
+def softmax(x: Any, axis: Any = None) -> Any:
+    weights = np.exp(np.subtract(x, np.max(x, axis=axis, keepdims=True)))
+    return weights / weights.sum(axis=axis, keepdims=True)
+
+
+def cdist(XA: Any, XB: Any, metric: str = "euclidean") -> Any:
+    x, y = np.asarray(XA, dtype=float), np.asarray(XB, dtype=float)
+    if x.ndim != 2 or y.ndim != 2 or x.shape[1] != y.shape[1]:
+        raise ValueError("XA and XB must be matrices with the same number of columns.")
+    gaps = np.abs(x[:, None] - y)
+    if metric not in ("euclidean", "sqeuclidean", "cityblock"):
+        raise ValueError(f"The metric {metric!r} needs the notebook.")
+    total = (gaps if metric == "cityblock" else gaps**2).sum(axis=-1)
+    return np.sqrt(total) if metric == "euclidean" else total
+
+
+MODULES: dict[str, list[Any]] = {
+    "scipy": [],
+    "scipy.special": [xlogy, entr, rel_entr, logsumexp, softmax],
+    "scipy.spatial": [],
+    "scipy.spatial.distance": [cdist],
+}
+
+
+def install() -> None:
+    """Let these be imported under SciPy's names."""
+    for name, functions in MODULES.items():
+        module = sys.modules[name] = ModuleType(name)
+        vars(module).update({function.__name__: function for function in functions}, __path__=[])
+        parent, _, last = name.rpartition(".")
+        if parent:
+            setattr(sys.modules[parent], last, module)

@@ -1,0 +1,65 @@
+// A search's results open at the hit: their links carry the query, and the page that opens looks for it.
+
+/** Sphinx matches words by their stems. @type {(word: string) => string} */
+const stem = (word) => word.replace(/(?<=\w{4})(ing|ed|es|ence|ation|ly|y|e|s)$/, "");
+
+/** @type {(article: Element, words: string[]) => Range[][]} */
+function hitsOf(article, words) {
+  const texts = [];
+  const walker = document.createTreeWalker(article, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    if (!walker.currentNode.parentElement?.closest("script, textarea, .ot-live, .math")) texts.push(walker.currentNode);
+  }
+  const find = (/** @type {string} */ start) =>
+    texts.flatMap((text) =>
+      [...(text.nodeValue ?? "").matchAll(new RegExp(`(?<![\\p{L}\\d])${start}\\p{L}*`, "giu"))].map((found) => {
+        const range = new Range();
+        range.setStart(text, found.index);
+        range.setEnd(text, found.index + found[0].length);
+        return range;
+      }),
+    );
+  return words.map((word) => [word, stem(word)].map(find).find((hits) => hits.length) ?? []);
+}
+
+/** @param {string} query */
+async function showHit(query) {
+  if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
+  await /** @type {any} */ (window).MathJax?.startup?.promise; // which changes every height
+  const words = query.toLowerCase().match(/[\p{L}\d_]+/gu) ?? [];
+  const hits = hitsOf(document.querySelector("article") ?? document.body, words);
+  CSS.highlights?.set("ot-hit", new Highlight(...hits.flat()));
+
+  // The first paragraph with the most of the words, where a rare word counts for more, and the phrase most.
+  const blockOf = (/** @type {Range} */ hit) => hit.startContainer.parentElement?.closest("p, li, td, pre, h1, h2, h3, dt");
+  /** @type {Map<Element | null | undefined, number>} */
+  const scores = new Map();
+  for (const ofWord of hits) {
+    for (const block of new Set(ofWord.map(blockOf))) {
+      const phrase = block?.textContent?.toLowerCase().replace(/\s+/g, " ").includes(words.join(" "));
+      scores.set(block, (scores.get(block) ?? 0) + Number(phrase ?? 0) + 1 + 1 / ofWord.length);
+    }
+  }
+  const best = [...scores].sort(([, a], [, b]) => b - a)[0]?.[0];
+  const place = hits.flat().find((hit) => blockOf(hit) === best);
+  if (!place || location.hash.length > 1) return;
+  const fold = place.startContainer.parentElement?.closest("details");
+  // A hint or a solution stays folded, but its exercise comes into view.
+  const exercise = fold?.closest(".ot-exercise, .ot-notebook-only");
+  if (fold && !exercise) fold.open = true;
+  const { top } = (exercise ?? place).getBoundingClientRect();
+  scrollBy({ top: top - innerHeight / 3, behavior: "instant" });
+}
+
+export function startSearch() {
+  const query = new URLSearchParams(location.search).get("highlight");
+  if (query) showHit(query);
+  // The theme lists results in its search box too, while the reader types.
+  new MutationObserver(() => {
+    const links = /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("#search-results li a"));
+    for (const link of links) {
+      const typed = link.closest("dialog")?.querySelector("input")?.value;
+      link.search ||= String(new URLSearchParams({ highlight: typed ?? new URLSearchParams(location.search).get("q") ?? "" }));
+    }
+  }).observe(document.querySelector("#search-results") ?? document.querySelector("#pst-search-dialog") ?? document.head, { childList: true, subtree: true });
+}
