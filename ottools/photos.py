@@ -12,21 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageFilter, ImageOps
-from scipy.special import softmax
 
-from ottools.problem import Matrix, Vector, squared_distances
-from ottools.solvers.entropic import sinkhorn
+from ottools.recolouring import GRID, Blend, ColourMap, in_bytes, reduced
 
 __all__ = ["Transfer", "read", "save"]
 
 MAX_PIXELS = 210_000_000
-SAMPLE = 100_000  # pixels that are enough to find a palette
-BOXES = 200  # about as many as lesson 12's fixed boxes give for a lively picture
-SPREAD = 0.3  # that of a lively picture: the rocket has 0.22, and the coffee 0.39
-BLEND = 2  # in boxes 0.1 wide, this gives lesson 12's β of 0.005
-GRID = 26  # levels of each channel in the table from which Pillow interpolates a pixel's new colour
+SAMPLE = 200_000  # pixels that are enough to find a palette
 STRIP = 4_000_000  # pixels recoloured at a time, to spare a second copy of a large picture
 
 
@@ -64,14 +57,7 @@ def _open(photo: Any) -> Image.Image:
         return Image.open(Path(photo).expanduser())
     if isinstance(photo, bytes | memoryview):
         return Image.open(io.BytesIO(photo))
-    pixels = np.asarray(photo)
-    white = 65_535 if pixels.dtype == np.uint16 else 255 if pixels.dtype.kind in "iu" else 1
-    is_picture = pixels.ndim >= 2 and pixels.shape[2:] in ((), (3,), (4,)) and pixels.dtype.kind in "biuf"
-    if not (is_picture and pixels.size and pixels.min() >= 0 and pixels.max() <= white):
-        raise ValueError(
-            "A picture is height × width (× 3), of integers from 0 to 255 or floats from 0 to 1."
-        )
-    return Image.fromarray((pixels * np.float32(255 / white)).round().astype(np.uint8))
+    return Image.fromarray(in_bytes(photo))
 
 
 def _in_eight_bits(image: Image.Image) -> Image.Image:
@@ -127,68 +113,16 @@ def save(photo: Any, path: str | Path) -> Path:
     return free
 
 
-def palette(image: Image.Image) -> tuple[Matrix, Vector, Vector]:
-    """The mean colour of each box, its share of the picture, and its variance.
-
-    The box with the most weight times width is cut in two, again and again, so the boxes are small where
-    the colours are crowded, and a few stray pixels still get one of their own.
-    """
-    step = max(1, int((image.width * image.height / SAMPLE) ** 0.5))
-    sample = image.resize((-(-image.width // step), -(-image.height // step)), Image.Resampling.NEAREST)
-    pixels = np.asarray(sample.convert("RGBA")).reshape(-1, 4)
-    if not pixels[:, 3].any():
-        raise ValueError("This picture is wholly transparent, so it has no colours to work with.")
-    boxes = [_Box(pixels[pixels[:, 3] > 0].astype(float))]
-    while len(boxes) < BOXES and (worst := max(boxes, key=lambda box: box.error)).error > 0:
-        boxes.remove(worst)
-        boxes += worst.halves()
-    weights = np.array([box.weight for box in boxes])
-    colours, variances = np.array([box.mean for box in boxes]), np.array([box.variances for box in boxes])
-    return colours / 255, weights / weights.sum(), variances.sum(axis=1) / 255**2
-
-
-class _Box:
-    """Pixels of like colour, as rows of red, green, blue and opacity."""
-
-    def __init__(self, pixels: Matrix) -> None:
-        self.pixels, colours, opacity = pixels, pixels[:, :3], pixels[:, 3]
-        self.weight = opacity.sum()
-        self.mean = opacity @ colours / self.weight  # sums of whole numbers, so a flat box has no variance
-        self.variances = opacity @ (colours - self.mean) ** 2 / self.weight
-        self.error = self.weight * self.variances.sum() ** 0.5
-
-    def halves(self) -> list["_Box"]:
-        channel = self.variances.argmax()
-        is_low = self.pixels[:, channel] < self.mean[channel]
-        return [_Box(self.pixels[is_low]), _Box(self.pixels[~is_low])]
-
-
-def _spread(colours: Matrix, weights: Vector) -> float:
-    """The root of the mean squared distance from the mean colour."""
-    return float(weights @ ((colours - weights @ colours) ** 2).sum(axis=1)) ** 0.5
-
-
-def _standard(colours: Matrix, weights: Vector) -> Matrix:
-    """The palette, centred and stretched to a fixed spread, so that λ does the same for a dull picture."""
-    return (colours - weights @ colours) * SPREAD / (_spread(colours, weights) or 1)
-
-
-def _shares(points: Matrix, colours: Matrix, variances: Vector) -> NDArray[np.float32]:
-    """Lesson 12's soft shares. A point's β follows its mean squared distance to the nearest box."""
-    squared = squared_distances(points.astype(np.float32), colours.astype(np.float32))
-    blends = BLEND * (squared + variances.astype(np.float32)).min(axis=1, keepdims=True)
-    blends += 1e-9  # a flat colour's would be 0
-    return softmax(-np.minimum(squared / blends, 40), axis=1)  # floats that nearly underflow are slow
-
-
-def _table_levels(channel: Vector) -> Vector:
-    """Levels from 0 to 255 that lie closest where the palette's colours do."""
-    crowded = np.quantile(255 * channel, np.linspace(0, 1, 2 * GRID // 3), method="nearest")
-    levels = np.union1d(crowded.round(), [0, 255])
-    while len(levels) < GRID:
-        widest = np.diff(levels).argmax()
-        levels = np.insert(levels, widest + 1, (levels[widest] + levels[widest + 1]) // 2)
-    return levels
+def recoloured(image: Image.Image, colour_map: ColourMap, reg: float) -> Image.Image:
+    """What `recolouring.Canvas` does, at Pillow's speed and with little memory."""
+    table = Blend(colour_map, colour_map.grid)(colour_map.new_palette(reg))
+    look_up = ImageFilter.Color3DLUT(GRID, table.ravel())
+    curves = [*colour_map.curves.ravel().tolist(), *range(256)][: 256 * len(image.getbands())]
+    result, rows = Image.new(image.mode, image.size), max(1, STRIP // image.width)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        result.paste(strip.point(curves).filter(look_up), (0, top))
+    return result
 
 
 class Transfer:
@@ -199,29 +133,8 @@ class Transfer:
 
     def __init__(self, photo: Any, reference: Any) -> None:
         self.photo, self.reference = read(photo), read(reference)
-        self.colours, self.source, variances = palette(self.photo)
-        self.wanted, self.target, _ = palette(self.reference)
-        ours, theirs = (self.colours, self.source), (self.wanted, self.target)
-        self._costs = squared_distances(_standard(*ours), _standard(*theirs))
-        # A pixel's difference from its palette colour shrinks to suit a duller reference.
-        self._detail = min(1, _spread(*theirs) / (_spread(*ours) or 1))
-
-        # Pillow's table has even steps, and red changes fastest in it. Curves take our levels to those steps.
-        levels = [_table_levels(channel) for channel in self.colours.T]
-        curves = [np.interp(range(256), channel, np.linspace(0, 255, GRID)) for channel in levels]
-        self._curves = np.round([*curves, range(256)]).astype(int)
-        self._grid = np.stack(np.meshgrid(*levels[::-1], indexing="ij")[::-1], axis=-1).reshape(-1, 3) / 255
-        self._shares = _shares(self._grid, self.colours, variances)
+        self._map = ColourMap(*(reduced(np.asarray(one), SAMPLE) for one in (self.photo, self.reference)))
 
     def recolour(self, reg: float, image: Image.Image | None = None) -> Image.Image:
         """The photograph in its new colours, at full size; or `image`, a smaller copy of it."""
-        plan = sinkhorn(self._costs, self.source, self.target, reg, 1e-6).plan
-        shifts = plan @ self.wanted / self.source[:, None] - self._detail * self.colours
-        table = (self._detail * self._grid + self._shares @ shifts.astype(np.float32)).astype(np.float32)
-        look_up, image = ImageFilter.Color3DLUT(GRID, table.ravel()), image or self.photo
-        curves = self._curves[: len(image.getbands())].ravel().tolist()
-        result, rows = Image.new(image.mode, image.size), max(1, STRIP // image.width)
-        for top in range(0, image.height, rows):
-            strip = image.crop((0, top, image.width, min(top + rows, image.height)))
-            result.paste(strip.point(curves).filter(look_up), (0, top))
-        return result
+        return recoloured(image or self.photo, self._map, reg)

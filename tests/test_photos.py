@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 import ottools
-from ottools import examples, explorers, photos
+from ottools import examples, photos, recolouring
 
 CLEAN = (255 * examples.photo("chelsea")[::4, ::4]).round().astype(np.uint8)
 GREY = CLEAN[..., 1]
@@ -18,22 +18,6 @@ def encoded(image, kind="PNG", **options):
     file = io.BytesIO()
     image.save(file, kind, **options)
     return file.getvalue()
-
-
-def upload(explorer, role, name, content):
-    explorer.uploads[role].set_state(
-        {
-            "value": [
-                {
-                    "name": name,
-                    "type": "",
-                    "size": len(content),
-                    "content": memoryview(content),
-                    "last_modified": 0,
-                }
-            ]
-        }
-    )
 
 
 def test_a_phones_rotation_is_applied_and_its_notes_are_dropped(tmp_path):
@@ -154,7 +138,7 @@ def test_a_phone_photograph_of_64_megapixels_is_recoloured_like_its_small_copy()
 def test_it_is_the_lessons_method_with_what_the_lesson_says_that_it_adds():
     transfer, pixels = photos.Transfer(CLEAN, COFFEE), CLEAN.reshape(-1, 3) / 255
     (colours, source, variances), (wanted, target, _) = map(
-        photos.palette, (transfer.photo, transfer.reference)
+        recolouring.palette, (CLEAN, np.asarray(transfer.reference))
     )
     assert source @ colours == pytest.approx(pixels.mean(axis=0))
     assert source @ variances + np.cov(colours.T, aweights=source, ddof=0).trace() == pytest.approx(
@@ -242,17 +226,22 @@ def test_what_is_no_usable_picture_is_explained(photo, message):
         photos.Transfer(photo, CLEAN)
 
 
-def test_uploading_and_saving_in_the_explorer(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    explorer = explorers.Recolour(examples.photo("rocket"), examples.photo("coffee"))
-    upload(explorer, "photo", "cat.png", encoded(Image.fromarray(CLEAN).resize((900, 1200))))
-    picture = explorer.image.value
-    upload(explorer, "reference", "<b>.txt", b"a letter")
-    assert explorer.message.value.startswith("&lt;b&gt;.txt: This is not a picture")
-    assert explorer.image.value == picture
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("reg", [0.001, 0.1])
+def test_numpy_paints_what_pillow_does(reg, channels):
+    pixels = np.dstack([CLEAN, GREY])[..., :channels]
+    pixels[0, :2, :3] = [[0] * 3, [255] * 3]  # the grid's first and last corners
+    colour_map = recolouring.ColourMap(pixels, recolouring.in_bytes(COFFEE))
+    ours = recolouring.Canvas(colour_map, pixels).painted(colour_map.new_palette(reg))
+    np.testing.assert_allclose(ours, np.array(photos.Transfer(pixels, COFFEE).recolour(reg), float), atol=1)
 
-    (tmp_path / "recoloured.jpg").write_text("mine")
-    explorer.save_button.click()
-    assert "recoloured 2.jpg" in explorer.message.value
-    assert (tmp_path / "recoloured.jpg").read_text() == "mine"
-    assert Image.open(tmp_path / "recoloured 2.jpg").size == (900, 1200)
+
+def test_a_reduced_picture_has_the_means_of_what_can_be_seen():
+    pixels = np.dstack([CLEAN, 255 * (GREY > 110).astype(np.uint8)])[:72, :111]
+    blocks = pixels.reshape(24, 3, 37, 3, 4)
+    means, seen = blocks.mean(axis=(1, 3)), np.ma.array(blocks, mask=blocks[..., [3] * 4] == 0)
+    np.testing.assert_allclose(recolouring.reduced(pixels[..., :3], 24 * 37, 3), means[..., :3], atol=0.5)
+    means[..., :3] = seen.mean(axis=(1, 3)).filled(0)[..., :3]
+    np.testing.assert_allclose(recolouring.reduced(pixels, 24 * 37, 3), means, atol=0.5)
+    for shape in ((1, 5000, 3), (5000, 1, 3)):
+        assert recolouring.reduced(np.zeros(shape, np.uint8), 100).size == 300

@@ -6,6 +6,7 @@ route has a control of its own. Where the problem itself is dragged, `.problem` 
 
 from ottools.explorers.base import Explorer
 from ottools.explorers.cheapest import Corners, MoveSite
+from ottools.explorers.colours import Recolour
 from ottools.explorers.controls import Control, choice, counter, slider
 from ottools.explorers.descent import Descent, Flow
 from ottools.explorers.entropy import EntropicPath, RegDial, ScaleByHand
@@ -32,6 +33,7 @@ __all__ = [
     "Multiplier",
     "Playground",
     "Race",
+    "Recolour",
     "RegDial",
     "ScaleByHand",
     "SetPrices",

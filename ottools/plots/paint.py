@@ -42,7 +42,8 @@ def picture_of(scene: Scene, description: str) -> Picture:
             axes.set(xlim=(0, panel.width), ylim=(panel.height, 0), aspect="auto")
             axes.set_axis_off()
             left += panel.width + GAP
-        return Picture(figure, description)
+        has_photo = any(mark.get("smooth") for panel in scene.panels for mark in panel.marks)
+        return Picture(figure, description, "jpeg" if has_photo else "png")  # as PNG it would be large
 
 
 def _paint(axes: Axes, mark: dict[str, Any], **look: Any) -> None:

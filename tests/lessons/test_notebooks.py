@@ -70,7 +70,9 @@ def test_it_has_the_parts_of_a_lesson(path):
     assert (
         cells(path, tag="exercise") and cells(path, tag="explorer") and cells(path, tag="nbval-check-output")
     )
-    assert all("image/png" in cell.outputs[-2].data for cell in cells(path, tag="explorer"))
+    assert all(
+        {"image/png", "image/jpeg"} & set(cell.outputs[-2].data) for cell in cells(path, tag="explorer")
+    )
     if path != FIRST:
         assert all(
             part in prose(path) for part in ("Pen and paper", "<details>", "## Recap", "Further reading")
