@@ -18,7 +18,7 @@ PAGE_SIDE = 1600  # pixels; a page's Python recolours a picture this long in abo
 PREVIEW, SWATCH = 450 * 300, 192 * 128  # pixels that are kept of the photograph, and of the colours wanted
 UPLOADS = {"photo": "Your photograph", "reference": "Your colours"}
 SAVE = "Save at full size"
-CHALLENGE = "Wash the picture out: find a λ that leaves half of the spread wanted, from 45% to 55%."
+CHALLENGE = "Find a λ that washes out half of the spread, and leaves from 45% to 55%."
 
 
 class Recolour(Explorer):
@@ -42,7 +42,9 @@ class Recolour(Explorer):
         pair, wipe = self.pair, values["wipe"]
         result, kept = pair.result(values["reg"])
         edge = round(wipe / 100 * result.shape[1])
-        panel = _framed(np.hstack([pair.preview[:, :edge], result[:, edge:]]), 560, 398, "the result")
+        panel = _framed(
+            np.hstack([pair.preview[:, :edge], result[:, edge:]]), 568, 392, "the result", beside=8
+        )
         panel.line([wipe, wipe], [0, 100], "#ffffff")
         panel.dots(wipe, 50, "#ffffff", 13)
         panel.text(wipe, 50, "↔", "#222222", size=19, shift=(0, -1))
@@ -145,18 +147,22 @@ def _decoded(content: bytearray, width: int) -> Pixels:
     return pixels[..., :3] if pixels[..., 3].min() == 255 else pixels
 
 
-def _framed(pixels: Pixels, width: float, height: float, title: str, below: float = 0) -> Panel:
-    """A panel whose x and y run from 0 to 100 across the picture, with `below` pixels to spare under it."""
-    room = np.array([height - 24 - below, width])
+def _framed(
+    pixels: Pixels, width: float, height: float, title: str, beside: float = 0, below: float = 0
+) -> Panel:
+    """A panel whose x and y run from 0 to 100 across the picture, with pixels to spare beside and below."""
+    room = np.array([height - 24 - below, width - 2 * beside])  # 24 pixels go to the title
     down, across = (room - (room / pixels.shape[:2]).min() * np.array(pixels.shape[:2])) / 2
-    panel = Panel(width, height, (0, 100), (0, 100), title, (across, down, across, down + below))
+    panel = Panel(
+        width, height, (0, 100), (0, 100), title, (across + beside, down, across + beside, down + below)
+    )
     panel.image((0, 100), (0, 100), encoded(pixels))
     return panel
 
 
 def _with_palette(pixels: Pixels, colours: Matrix, weights: Vector, title: str) -> Panel:
     """A small picture above its palette, which is seen from the same side of the cube as in lesson 12."""
-    panel = _framed(pixels, 164, 398, title, below=230)
+    panel = _framed(pixels, 164, 392, title, below=224)
     left, top, side = 20, 208, 144
     panel.label(left + side / 2, top - 14, "its palette")
     panel.label(left + side / 2, top + side + 13, "red", "muted")

@@ -196,7 +196,7 @@ def test_a_phones_photograph_is_chosen_and_saved_in_a_browser(explorer, in_page,
             assert root.locator(".ot-message").text_content() == ""
 
         choose("Your photograph", "room.jpg", phone)
-        expect(root.locator("image").last).to_have_attribute("height", "140", **patience)
+        expect(root.locator("image").last).to_have_attribute("height", "138", **patience)
         browser.type_in(root, "λ", "0.043")
         assert browser.shown(root) == browser.expected(explorer)
         if in_page:
