@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import zmq
 from jupyter_core.application import JupyterApp
 from jupyter_core.paths import ENV_CONFIG_PATH, ENV_JUPYTER_PATH, jupyter_config_path
 from traitlets.config import Application, Config
@@ -59,6 +60,8 @@ def configuration(folder: Path) -> Config:
         log_level=logging.ERROR,
         tornado_settings={"page_config_hook": _without_news, "websocket_max_message_size": MAX_UPLOAD},
     )
+    if zmq.has("curve"):  # or each kernel warns, in the terminal, that other users could listen in
+        config.MappingKernelManager.transport_encryption = "auto"
     config.LabApp.update(
         open_browser=config.ServerApp.open_browser,
         default_url=f"/lab/tree/{lessons()[0].name}",

@@ -318,8 +318,9 @@ def test_a_package_that_was_left_half_written_is_installed_again(course):
     environment = Environment(course.root)
     (environment.site / "library" / "__init__.py").write_text("")
     environment.unfinished.touch()
+    course.index.publish("library", "2.0")
     course.run("--no-open")
-    assert course.version("library") == "1.0"
+    assert course.version("library") == "2.0" and not list(environment.site.glob("library-1.0*"))
     assert "python course.py setup" in environment.ask(
         "from ottools.course import arrival; print(arrival.status())"
     )

@@ -129,25 +129,35 @@ class Environment:
             write_json(self.news, {})
 
     def _mend(self) -> None:
-        """Forget each package that is incomplete, so that it is installed again."""
+        """Remove each package that is incomplete, so that it is installed again."""
         for package in self.site.glob("*.dist-info"):
-            if package.name.startswith("~") or not _is_whole(package):
+            if package.name.startswith("~"):  # pip was removing it, and its files may be its successor's now
+                shutil.rmtree(package)
+                continue
+            files = _files(package)
+            # An installer lists itself only after all the rest.
+            if package / "INSTALLER" not in files or not all(map(_is_whole, files, files.values())):
                 self.write_record({})
+                for file in files:
+                    file.unlink(missing_ok=True)
                 shutil.rmtree(package)
         self.unfinished.unlink()
 
 
-def _is_whole(package: Path) -> bool:
-    """Whether every file is there at its full size. Installers list themselves only after the rest."""
+def _files(package: Path) -> dict[Path, str]:
+    """A package's files in site-packages, with their sizes where those are known."""
     try:
-        rows = list(csv.reader((package / "RECORD").read_text(encoding="utf-8").splitlines()))
-        return any(name.endswith("/INSTALLER") for name, _, _ in rows) and all(
-            (package.parent / name).stat().st_size == int(size)
-            for name, _, size in rows
-            if size and not name.startswith("..") and not name.endswith(".pyc")
-        )
+        rows = csv.reader((package / "RECORD").read_text(encoding="utf-8").splitlines())
+        files = {Path(os.path.normpath(package.parent / name)): size for name, _, size in rows}
     except (OSError, ValueError):
-        return False
+        return {}
+    return {
+        file: size for file, size in files.items() if package.parent in file.parents and file.suffix != ".pyc"
+    }
+
+
+def _is_whole(file: Path, size: str) -> bool:
+    return file.is_file() and size in ("", str(file.stat().st_size))
 
 
 def write_json(path: Path, value: dict[str, str]) -> None:
