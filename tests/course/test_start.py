@@ -52,9 +52,10 @@ from ottools.course.arrival import status
 print("open", __file__, os.environ["SINKHORN_COURSE_FOLDER"], *sys.argv[1:], flush=True)
 for line in sys.stdin:
     try:
-        print(repr(eval(line)), flush=True)
+        answer = eval(line)
     except ImportError as error:
-        print(repr(str(error)), flush=True)
+        answer = str(error)
+    os.write(1, os.fsencode(os.linesep + ascii(answer) + os.linesep))  # at once, for course.py prints too
 """
 
 
