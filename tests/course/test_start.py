@@ -52,9 +52,10 @@ from ottools.course.arrival import status
 print("open", __file__, os.environ["SINKHORN_COURSE_FOLDER"], *sys.argv[1:], flush=True)
 for line in sys.stdin:
     try:
-        print(repr(eval(line)), flush=True)
+        answer = eval(line)
     except ImportError as error:
-        print(repr(str(error)), flush=True)
+        answer = str(error)
+    os.write(1, os.fsencode(os.linesep + ascii(answer) + os.linesep))  # at once, for course.py prints too
 """
 
 
@@ -318,8 +319,9 @@ def test_a_package_that_was_left_half_written_is_installed_again(course):
     environment = Environment(course.root)
     (environment.site / "library" / "__init__.py").write_text("")
     environment.unfinished.touch()
+    course.index.publish("library", "2.0")
     course.run("--no-open")
-    assert course.version("library") == "1.0"
+    assert course.version("library") == "2.0" and not list(environment.site.glob("library-1.0*"))
     assert "python course.py setup" in environment.ask(
         "from ottools.course import arrival; print(arrival.status())"
     )
