@@ -18,6 +18,26 @@ class Settings(NamedTuple):
     reg: float
     tol: float
     max_iter: int
+    penalty: tuple[float, float] = (np.inf, np.inf)  # on the sources' sums, and on the targets'
+
+    @property
+    def is_soft(self) -> bool:
+        return min(self.penalty) < np.inf
+
+
+class Asked(NamedTuple):
+    """What a result remembers of its problem."""
+
+    cost_matrix: Any = None
+    source: Any = None
+    target: Any = None
+    labels: tuple[Any, Any] = (None, None)  # of the sources and of the targets, where they have any
+    unit: str = "units"
+    may_leave: bool = False  # whether the totals were free to differ
+
+
+class NoPlan(ValueError):
+    """The forbidden routes leave no feasible plan."""
 
 
 class Checked(NamedTuple):
@@ -26,12 +46,24 @@ class Checked(NamedTuple):
     xp: Any
     cost_matrix: Array
     source: Vector  # the weights are small, so they are in NumPy whatever the costs are in
-    target: Vector  # rescaled to the total of `source`
+    target: Vector
     rounding: Vector  # the share by which each problem's totals may be off
     cheapest: float
+    naming: Asked = Asked()
+
+    def weights(self) -> tuple[Array, Array]:
+        """The weights, in the library and on the device of the costs."""
+        source, target = (
+            self.xp.asarray(w, device=self.cost_matrix.device) for w in (self.source, self.target)
+        )
+        return source, target
+
+    def asked(self, item: tuple[Any, ...] = ()) -> Asked:
+        costs = in_numpy(self.cost_matrix[item])
+        return self.naming._replace(cost_matrix=costs, source=self.source[item], target=self.target[item])
 
 
-def check_settings(reg: float, tol: float = 1.0, max_iter: int = 1) -> Settings:
+def check_settings(reg: float, tol: float = 1.0, max_iter: int = 1, penalty: Any = None) -> Settings:
     """A solver's settings as plain numbers, or a `ValueError`."""
     reg, tol = float(numbers(reg, "reg", ndim=0)), float(numbers(tol, "tol", ndim=0))
     if not 0 < reg < np.inf:
@@ -46,7 +78,15 @@ def check_settings(reg: float, tol: float = 1.0, max_iter: int = 1) -> Settings:
         raise ValueError(f"tol = {tol:g} is finer than float64 can add up a plan. Try 1e-13.")
     if not float(numbers(max_iter, "max_iter", ndim=0)).is_integer() or max_iter < 1:
         raise ValueError(f"max_iter must be a whole number of at least 1, but is {max_iter!r}.")
-    return Settings(reg, tol, int(max_iter))
+    if penalty is None:
+        return Settings(reg, tol, int(max_iter))
+    rhos = numbers(penalty, "penalty").astype(float)
+    if rhos.shape not in ((), (2,)) or not (rhos > 0).all():
+        raise ValueError(
+            f"penalty must be a positive number, or one for the sources and one for the targets, but is "
+            f"{penalty!r}. With inf, a side's sums must fit."
+        )
+    return Settings(reg, tol, int(max_iter), (float(rhos.flat[0]), float(rhos.flat[-1])))
 
 
 def check_size(shape: tuple[int, ...], max_routes: float, remedy: str) -> None:
@@ -64,14 +104,18 @@ def check_shape(shape: tuple[int, ...], n: int, m: int) -> None:
         )
 
 
-def check_values(xp: Any, cost_matrix: Array, source: Array, target: Array) -> Checked:
-    """Costs (..., n, m) and weights (..., n) and (..., m), with the same batch axes, or a `ValueError`."""
-    supply, supply_rounding = _weights(xp, source, "source")
-    demand, demand_rounding = _weights(xp, target, "target")
+def check_values(xp: Any, cost_matrix: Array, source: Array, target: Array, equal: bool = True) -> Checked:
+    """Costs (..., n, m) and weights (..., n) and (..., m), with the same batch axes, or a `ValueError`.
+
+    If the totals must be `equal`, and differ by rounding, `target` is rescaled to the total of `source`.
+    """
+    supply, supply_rounding = check_weights(xp, source, "source")
+    demand, demand_rounding = check_weights(xp, target, "target")
     check_shape(cost_matrix.shape[-2:], supply.shape[-1], demand.shape[-1])
     costs, rounding = xp.asarray(cost_matrix, dtype=xp.float64), np.maximum(supply_rounding, demand_rounding)
     cheapest = _cheapest(costs)
-    return Checked(xp, costs, supply, _balance(supply, demand, rounding), rounding, cheapest)
+    demand = balanced(supply, demand, rounding) if equal else demand
+    return Checked(xp, costs, supply, demand, rounding, cheapest, Asked(may_leave=not equal))
 
 
 def numbers(values: ArrayLike, name: str, ndim: int | None = None) -> NDArray[Any]:
@@ -108,9 +152,9 @@ def first(is_bad: Array) -> tuple[int, ...]:
     return tuple(np.argwhere(in_numpy(is_bad))[0].tolist())
 
 
-def refusal(item: tuple[int, ...], complaint: str) -> ValueError:
+def refusal(item: tuple[int, ...], complaint: str, kind: type[ValueError] = ValueError) -> ValueError:
     """An error about the problem at index `item` of a batch."""
-    return ValueError(f"In problem {list(item)} of the batch: {complaint}" if item else complaint)
+    return kind(f"In problem {list(item)} of the batch: {complaint}" if item else complaint)
 
 
 def _odd_row(rows: Any) -> str:
@@ -121,7 +165,7 @@ def _odd_row(rows: Any) -> str:
     return "some entries are lists and some are numbers"
 
 
-def _weights(xp: Any, values: Array, name: str) -> tuple[Vector, Vector]:
+def check_weights(xp: Any, values: Array, name: str) -> tuple[Vector, Vector]:
     """The weights, and by what share their total may be off through the type that they were stored in."""
     weights = in_numpy(xp.asarray(values, dtype=xp.float64, copy=True))
     if (is_bad := ~np.isfinite(weights) | (weights < 0)).any():
@@ -152,7 +196,7 @@ def _cheapest(costs: Array) -> float:
     return cheapest
 
 
-def _balance(source: Vector, target: Vector, rounding: Vector) -> Vector:
+def balanced(source: Vector, target: Vector, rounding: Vector) -> Vector:
     supplies, demands = source.sum(axis=-1), target.sum(axis=-1)
     if (differ := ~(abs(supplies - demands) <= rounding * supplies)).any():
         item = first(differ)
@@ -162,6 +206,7 @@ def _balance(source: Vector, target: Vector, rounding: Vector) -> Vector:
             f"source adds up to {supply:.12g} but target to {demand:.12g}, and the totals must be equal. "
             "To compare shares, normalise: divide each by its own total. If the difference is real, add a "
             f"dummy {'target' if supply > demand else 'source'} site with weight {abs(supply - demand):.12g} "
-            "and routes that cost 0.",
+            f"and routes that cost 0, which is what mass={min(supply, demand):.12g} does. Or let the sums "
+            "stray from the weights, with sinkhorn's penalty=.",
         )
     return target * (supplies / demands)[..., None]

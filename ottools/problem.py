@@ -1,33 +1,66 @@
 """A transport problem, and the measures of a plan for it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ottools import tables
-from ottools.checks import Array, Checked, Matrix, Vector, check_size, check_values, numbers
+from ottools import globe, tables
+from ottools.checks import (
+    Array,
+    Checked,
+    Matrix,
+    Vector,
+    balanced,
+    check_size,
+    check_values,
+    check_weights,
+    numbers,
+)
 from ottools.tables import Labels
 
 
 def check_problem(
-    cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike, max_routes: float = np.inf, remedy: str = ""
+    cost_matrix: Any,
+    source: Any,
+    target: Any,
+    max_routes: float = np.inf,
+    remedy: str = "",
+    equal: bool = True,
 ) -> Checked:
     """One problem as a user brings it. One that is too large is refused before its costs are read."""
-    source, target = tables.aligned(cost_matrix, source, target)
-    supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
-    check_size((len(supply), len(demand)), max_routes, remedy)
-    return check_values(np, numbers(cost_matrix, "cost_matrix", ndim=2), supply, demand)
+    if isinstance(cost_matrix, Problem):
+        if source is not None or target is not None:
+            raise TypeError("A Problem has its own weights. Give the other arguments by name, as in reg=0.1.")
+        names, unit = (cost_matrix.source_names, cost_matrix.target_names), cost_matrix.unit
+        cost_matrix, source, target = cost_matrix.arrays
+    elif source is None or target is None:
+        raise TypeError(
+            "Give source and target after cost_matrix, or an ottools.Problem in place of all three."
+        )
+    else:
+        source, target = tables.aligned(cost_matrix, source, target)
+        names, unit = (
+            (tables.index_of(cost_matrix, 0, source), tables.index_of(cost_matrix, 1, target)),
+            "units",
+        )
+    with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
+        supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
+        check_size((len(supply), len(demand)), max_routes, remedy)
+        checked = check_values(np, numbers(cost_matrix, "cost_matrix", ndim=2), supply, demand, equal)
+    return checked._replace(naming=checked.naming._replace(labels=names, unit=unit))
 
 
 class Problem:
     """Costs, supplies and demands as float64 arrays, with names and places for the pictures.
 
     `cost_matrix[i, j]` is the cost of one unit from source i to target j; `inf` forbids the route.
-    If the totals differ by rounding, `target` is rescaled to the total of `source`. A table's labels become
-    the names, and labelled weights and places are put in its order.
+    If the totals differ by rounding, `target` is rescaled to the total of `source`. If they differ by more,
+    a solver needs `mass` or `penalty`. A table's labels become the names,
+    and labelled weights and places are put in its order.
 
     >>> Problem([[1, 2], [3, 1]], source=[5, 5], target=[4, 6]).target
     array([4., 6.])
@@ -47,18 +80,20 @@ class Problem:
     ) -> None:
         source, rows, source_names = _named("source", source, source_names, tables.labels(cost_matrix, 0))
         target, columns, target_names = _named("target", target, target_names, tables.labels(cost_matrix, 1))
-        checked = check_problem(cost_matrix, source, target)
+        checked = check_problem(cost_matrix, source, target, equal=False)
         self.cost_matrix: Matrix = checked.cost_matrix
         self.source: Vector = checked.source
         self.target: Vector = checked.target
+        with suppress(ValueError):
+            self.target = balanced(checked.source, checked.target, checked.rounding)
         n, m = self.cost_matrix.shape
         self.source_names, self.target_names = (
             _names(source_names, n, "source"),
             _names(target_names, m, "target"),
         )
         target_xy = tables.same_coordinates(target_xy, "target_xy", source_xy)
-        self.source_xy = None if source_xy is None else _points(source_xy, "source", n, rows)
-        self.target_xy = None if target_xy is None else _points(target_xy, "target", m, columns)
+        self.source_xy = None if source_xy is None else _points(source_xy, "source_xy", n, rows)
+        self.target_xy = None if target_xy is None else _points(target_xy, "target_xy", m, columns)
         self.unit = unit
 
     @classmethod
@@ -66,14 +101,31 @@ class Problem:
         cls, source_xy: ArrayLike, target_xy: ArrayLike, source: ArrayLike, target: ArrayLike, **labels: Any
     ) -> Self:
         """The problem whose costs are the straight-line distances between points on a map."""
+        if globe.named_columns(source_xy) or globe.named_columns(target_xy):
+            raise ValueError("Degrees of latitude and longitude are no flat map. Use Problem.from_lat_lon().")
         target_xy = tables.same_coordinates(target_xy, "target_xy", source_xy)
-        for side, xy, weights in (("source", source_xy, source), ("target", target_xy, target)):
-            order, names = tables.labels(xy), labels.get(f"{side}_names")
-            weights, _, labels[f"{side}_names"] = _named(side, weights, names, order)
-            weights = tables.weights_in_order(weights, side, order, f"the rows of {side}_xy")
-            labels[side] = numbers(weights, side, ndim=1)
-            labels[f"{side}_xy"] = _points(xy, side, len(labels[side]))
-        return cls(distances(labels["source_xy"], labels["target_xy"]), **labels)
+        parts = _side("source", source_xy, source, labels) | _side("target", target_xy, target, labels)
+        return cls(distances(parts["source_xy"], parts["target_xy"]), **labels | parts)
+
+    @classmethod
+    def from_lat_lon(
+        cls, source_places: Any, target_places: Any, source: ArrayLike, target: ArrayLike, **labels: Any
+    ) -> Self:
+        """The problem whose costs are great-circle distances, in kilometres on a spherical Earth.
+
+        A place is a row of latitude and longitude, in degrees. In a table that has columns of those names, or
+        lat and lon, they may stand anywhere.
+        """
+        parts: dict[str, Any] = {}
+        for side, places, weights in (("source", source_places, source), ("target", target_places, target)):
+            columns = globe.named_columns(places)
+            parts |= _side(side, places[columns] if columns else places, weights, labels, "places")
+            globe.check_degrees(parts[f"{side}_xy"], f"{side}_places", tables.labels(places))
+        starts, ends = parts["source_xy"], parts["target_xy"]
+        parts["source_xy"], parts["target_xy"] = globe.flattened(starts, ends)
+        return cls(
+            globe.arcs(distances(globe.on_the_sphere(starts), globe.on_the_sphere(ends))), **labels | parts
+        )
 
     @property
     def arrays(self) -> tuple[Matrix, Vector, Vector]:
@@ -106,17 +158,28 @@ def _named(side: str, weights: Any, given: Sequence[str] | None, order: Labels) 
     return weights, order, names
 
 
+def _side(side: str, points: Any, weights: Any, labels: dict[str, Any], kind: str = "xy") -> dict[str, Any]:
+    """One side's arguments for `Problem`, in the order of its points."""
+    order, name = tables.labels(points), f"{side}_{kind}"
+    weights, _, names = _named(side, weights, labels.get(f"{side}_names"), order)
+    weights = tables.weights_in_order(weights, side, order, f"the rows of {name}")
+    with tables.naming_cells(**{side: weights}):
+        amounts = numbers(weights, side, ndim=1)
+        check_weights(np, amounts, side)
+    return {side: amounts, f"{side}_names": names, f"{side}_xy": _points(points, name, len(amounts))}
+
+
 def _names(names: Labels, count: int, side: str) -> list[str]:
     if names is not None and len(names) != count:
         raise ValueError(f"{side}_names has {len(names)} names for {count} weights. Give one name each.")
     return names or default_names(count, side)
 
 
-def _points(values: ArrayLike, side: str, count: int, order: Labels = None) -> Matrix:
-    name = f"{side}_xy"
-    points = numbers(tables.in_order(values, name, order, f"the {side}s"), name, ndim=2).astype(float)
-    if points.shape != (count, 2) or not np.isfinite(points).all():
-        raise ValueError(f"{name} must be {count} rows of finite (x, y), one for each weight.")
+def _points(values: ArrayLike, name: str, count: int, order: Labels = None) -> Matrix:
+    with tables.naming_cells(**{name: values}):
+        points = numbers(tables.in_order(values, name, order, f"the {name[:6]}s"), name, ndim=2).astype(float)
+        if points.shape != (count, 2) or not np.isfinite(points).all():
+            raise ValueError(f"{name} must be {count} rows of two finite numbers, one row for each weight.")
     return points
 
 

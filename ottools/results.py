@@ -1,12 +1,16 @@
 """What the solvers hand back."""
 
-from dataclasses import dataclass
+import html
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from ottools.problem import Matrix, Vector, default_names
+from ottools.checks import Asked, Matrix, Vector
+from ottools.problem import default_names
 
-SHOWN = 10  # rows and columns of a plan that its table shows
+SHOWN = 12  # the most places on a side for which a plan prints as a table
+BUSIEST = 5  # routes that a larger plan lists instead
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -15,38 +19,117 @@ class _Result:
     cost: float
     f: Vector
     g: Vector
+    asked: Asked = field(default=Asked(), kw_only=True)
+
+    @property
+    def source_names(self) -> list[str]:
+        """The names from a `Problem` or a table, or A, B, C."""
+        return [str(label) for label in self._labels(0)]
+
+    @property
+    def target_names(self) -> list[str]:
+        """The same for the targets, or a, b, c."""
+        return [str(label) for label in self._labels(1)]
+
+    @property
+    def unit(self) -> str:
+        """What the amounts count, as given to `Problem`."""
+        return self.asked.unit
+
+    @property
+    def unsent(self) -> Vector:
+        """What is left at each source. With `penalty`, one that sends more than it has gets less than 0."""
+        return self.asked.source - self.plan.sum(axis=1)
+
+    @property
+    def unmet(self) -> Vector:
+        """What each target still wants."""
+        return self.asked.target - self.plan.sum(axis=0)
+
+    def table(self) -> Any:
+        """The plan as a pandas DataFrame, with the labels that the costs had."""
+        return _pandas().DataFrame(self.plan, self._labels(0), self._labels(1), copy=True)
+
+    def routes(self) -> Any:
+        """A DataFrame with a row for each route in use: source, target, amount, unit_cost and cost."""
+        pandas, (i, j) = _pandas(), np.nonzero(self.plan)
+        source, target = (
+            pandas.Series(list(self._labels(axis))).to_numpy()[k] for axis, k in enumerate((i, j))
+        )
+        amounts, costs = self.plan[i, j], self.asked.cost_matrix[i, j]
+        columns = {"source": source, "target": target, "amount": amounts, "unit_cost": costs}
+        return pandas.DataFrame(columns | {"cost": amounts * costs})
+
+    def _labels(self, axis: int) -> Any:
+        given = self.asked.labels[axis]
+        return default_names(self.plan.shape[axis], ("source", "target")[axis]) if given is None else given
 
     def _summary(self) -> str:
         return f"cost {amount(self.cost, abs(self.cost), digits=7)}"
 
-    def _table(self) -> list[list[str]]:
-        """The plan with its margins, as rows of text."""
-        n, m = self.plan.shape
-        largest = float(self.plan.max())
+    def _lines(self) -> tuple[list[list[str]], str]:
+        """Rows of text, the first of which is their heading, and a line to close with."""
+        (n, m), closing = self.plan.shape, self._summary()
+        total = float(self.plan.sum())
+        if self.asked.source is not None:
+            gaps = {"left at the sources": self.unsent.clip(0).sum(), "unmet": self.unmet.clip(0).sum()}
+            closing += "".join(
+                f"; {amount(gap, max(gap, total))} {self.unit} {what}"
+                for what, gap in gaps.items()
+                if self.asked.may_leave and gap > 1e-6 * total
+            )
+        if max(n, m) <= SHOWN:
+            return self._whole_table(), closing + f"; the plan is in {self.unit}" * (self.unit != "units")
+        rows = np.argsort(-self.plan.max(axis=1), kind="stable")[:BUSIEST]  # the busiest routes start there
+        busiest = np.argsort(-self.plan[rows], axis=None, kind="stable")[:BUSIEST]
+        sources, targets, largest = self._labels(0), self._labels(1), float(self.plan[rows[0]].max())
+        listing = [
+            [str(sources[rows[k]]), str(targets[j]), amount(self.plan[rows[k], j], largest)]
+            for k, j in zip(*np.divmod(busiest, m), strict=True)
+            if self.plan[rows[k], j] > 0
+        ]
+        size = f"{amount(total, total)} {self.unit} from {n:,} sources to {m:,} targets"
+        used = f"on {np.count_nonzero(self.plan):,} routes, of which these are the busiest"
+        return [["from", "to", self.unit], *listing], f"{size}, {used}; {closing}"
 
-        def row(label: str, values: Vector, total: float) -> list[str]:
-            shown = [amount(value, largest) for value in values[:SHOWN]]
-            return [label, *shown, *["…"] * (m > SHOWN), amount(total, largest)]
-
-        head = ["from \\ to", *default_names(m, "target")[:SHOWN], *["…"] * (m > SHOWN), "sent"]
-        names = default_names(n, "source")[:SHOWN]
-        body = [row(name, self.plan[i], self.plan[i].sum()) for i, name in enumerate(names)]
-        gap = [["…"] * len(head)] * (n > SHOWN)
-        return [head, *body, *gap, row("received", self.plan.sum(axis=0), self.plan.sum())]
+    def _whole_table(self) -> list[list[str]]:
+        with_sums = np.vstack([self.plan, self.plan.sum(axis=0)])
+        largest, names = float(self.plan.max()), [*self.source_names, "received"]
+        body = [
+            [name, *(amount(value, largest) for value in (*row, row.sum()))]
+            for name, row in zip(names, with_sums, strict=True)
+        ]
+        return [["from \\ to", *self.target_names, "sent"], *body]
 
     def __repr__(self) -> str:
-        table = self._table()
-        width = max(len(cell) for row in table for cell in row)
-        return "\n".join([*(" ".join(cell.rjust(width) for cell in row) for row in table), self._summary()])
+        rows, closing = self._lines()
+        rows = [[_printable(cell) for cell in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join([*("  ".join(map(str.rjust, row, widths)) for row in rows), _printable(closing)])
 
     def _repr_html_(self) -> str:
-        head, *body = self._table()
+        rows, closing = self._lines()
+        head, *body = ([html.escape(cell) for cell in row] for row in rows)
         top = "".join(f"<th>{cell}</th>" for cell in head)
-        rows = "".join(
+        lines = "".join(
             f"<tr><th>{label}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
             for label, *cells in body
         )
-        return f"<table><thead><tr>{top}</tr></thead><tbody>{rows}</tbody></table><p>{self._summary()}</p>"
+        table = f"<table><thead><tr>{top}</tr></thead><tbody>{lines}</tbody></table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}<p>{html.escape(closing)}</p></div>'
+
+
+def _printable(text: str) -> str:
+    """A name cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def _pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise ImportError("Tables need pandas. Run `%pip install pandas` in a cell.") from None
+    return pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +141,8 @@ class ExactResult(_Result):
 class SinkhornResult(_Result):
     """The entropic optimum, with `plan == exp((f[:, None] + g - cost_matrix) / reg)`.
 
-    `cost` is ⟨C, P⟩ and `objective` is ⟨C, P⟩ + λ Σ P log P. A weight of zero has the price `-inf`.
+    `cost` is ⟨C, P⟩, and `objective` is what was minimised: with equal totals, ⟨C, P⟩ + λ Σ P log P. A weight
+    of zero has the price `-inf`.
     """
 
     objective: float

@@ -1,7 +1,9 @@
 """Labelled input: pandas' tables and series, and dicts. Where two inputs have labels, those pair them."""
 
+import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -76,6 +78,45 @@ def same_coordinates(points: Any, name: str, other: Any) -> Any:
     if set(labels(points, 1) or ()) != set(wanted or ()):
         return points
     return in_order(points, name, wanted, "the other points' columns", axis=1)
+
+
+def index_of(matrix: Any, axis: int, weights: Any) -> Any:
+    """The labels that a result keeps for one side, as pandas has them: the table's, or else the weights'."""
+    table, own = getattr(matrix, "axes", ()), getattr(weights, "axes", ())
+    if own and are_names(labels(weights)) and not (len(table) == 2 and are_names(labels(matrix, axis))):
+        return own[0]
+    return table[axis] if len(table) == 2 else None
+
+
+@contextmanager
+def naming_cells(**inputs: Any) -> Iterator[None]:
+    """If the block refuses these, and a cell of a table or a series is to blame, name it by its labels."""
+    try:
+        yield
+    except ValueError:
+        for name, values in inputs.items():
+            if complaint := hasattr(values, "iloc") and _bad_cell(values, name):
+                raise ValueError(complaint) from None
+        raise
+
+
+def _bad_cell(values: Any, name: str) -> str:
+    pandas, cells, is_weight = sys.modules["pandas"], values.to_numpy(), values.ndim == 1
+    found = pandas.to_numeric(cells.ravel(), errors="coerce").astype(float).reshape(cells.shape)
+    is_bad = np.isnan(found) | (found < 0) & is_weight
+    if not is_bad.any():
+        return ""
+    place = tuple(np.argwhere(is_bad)[0])
+    where = ", column ".join(repr(str(axis[k])) for axis, k in zip(values.axes, place, strict=True))
+    cell = cells[place]
+    content = "is empty" if pandas.isna(cell) or not str(cell).strip() else f"holds {str(cell)!r}"
+    advice = (
+        "an amount of 0 or more"
+        if is_weight
+        else "a number" + ", or inf to forbid it" * (name == "cost_matrix")
+    )
+    others = f" {is_bad.sum() - 1:,} more cells are like it." * bool(is_bad.sum() > 1)
+    return f"In {name}, the cell in row {where} {content}. Give it {advice}.{others}"
 
 
 def _repeated(found: Iterable[str]) -> list[str]:

@@ -81,7 +81,7 @@ def sinkhorn_knopp(
     >>> round(cost, 2)
     26.89
     """
-    reg, tol, max_iter = check_settings(reg, tol, max_iter)
+    reg, tol, max_iter, _ = check_settings(reg, tol, max_iter)
     problem = check_problem(cost_matrix, source, target)
     reduce(problem, harmless_spread=np.inf)  # refuses a problem with no feasible plan
     costs, supply, demand = problem.cost_matrix, problem.source, problem.target
@@ -100,7 +100,7 @@ def sinkhorn_knopp(
     raise ConvergenceError(
         f"After {max_iter:,} iterations the marginal error is {error:.2g}, above tol = {tol:g}. "
         "Plain Sinkhorn crawls at small reg: use ottools.sinkhorn(), or raise max_iter.",
-        SinkhornResult(plan, plan_cost(costs, plan), f, g, value, max_iter, error),
+        SinkhornResult(plan, plan_cost(costs, plan), f, g, value, max_iter, error, asked=problem.asked()),
     )
 
 

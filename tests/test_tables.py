@@ -124,6 +124,61 @@ def test_points_are_paired_with_their_weights_and_coordinates():
     )
 
 
+def test_a_result_gives_tables_with_the_labels_that_came_in():
+    costs = COSTS.set_axis(pd.Index([10, 20, 30], name="shop"), axis=1)
+    best = ottools.exact(costs, SOURCE, TARGET.set_axis([30, 20, 10]))
+    assert (best.table() * costs).sum(axis=None) == best.cost == 10
+    pd.testing.assert_index_equal(best.table().columns, costs.columns)
+    routes = best.routes()
+    assert routes.iloc[0].to_dict() == {
+        "source": "North",
+        "target": 10,
+        "amount": 1,
+        "unit_cost": 1,
+        "cost": 1,
+    }
+    assert routes.cost.sum() == 10 and (routes.amount > 0).all()
+    assert routes.groupby("source").amount.sum().to_dict() == dict(SOURCE)
+    assert ottools.sinkhorn(ARRAYS[0], SOURCE[::-1], ARRAYS[2], 1).table().index.tolist() == [
+        "North",
+        "South",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "fault"), [("", "is empty"), ("tbd", "holds 'tbd'"), ('"1,5"', "holds '1,5'"), (" ", "is empty")]
+)
+@pytest.mark.parametrize("types", [{}, {"dtype_backend": "numpy_nullable"}])
+def test_a_cell_that_is_empty_or_text_is_named_by_its_labels(solve, cell, fault, types):
+    def read(text):
+        return pd.read_csv(io.StringIO(text), index_col=0, **types)
+
+    with pytest.raises(ValueError, match=f"In cost_matrix, the cell in row 'South', column 'y' {fault}"):
+        solve(read(f",x,y,z\nNorth,1,2,3\nSouth,4,{cell},2"), SOURCE, TARGET)
+    with pytest.raises(ValueError, match=f"In target, the cell in row 'z' {fault}"):
+        solve(COSTS, SOURCE, read(f",wants\nz,{cell}\ny,2\nx,1"))
+
+
+def test_great_circles_between_places_in_any_order_of_columns():
+    starts = pd.DataFrame({"stock": [1, 1], "Lon": [0, 179.5], "Lat": [90, 0]}, ["pole", "east"])
+    problem = Problem.from_lat_lon(starts, [[0, -179.5], [0, -0.5], [60, 179.5]], starts.stock, [1, 1, 1])
+    degrees = [[90, 90, 30], [1, 180, 60]]
+    np.testing.assert_allclose(problem.cost_matrix, np.radians(degrees) * 6371.0088, rtol=1e-7)
+    assert problem.source_names == ["pole", "east"]
+    assert ottools.exact(problem, mass=2).routes().target.tolist() == ["c", "a"]
+    with pytest.raises(ValueError, match="from_lat_lon"):
+        Problem.from_points(starts[["Lat", "Lon"]], [[0, 0]], [1, 1], [2])
+    with pytest.raises(ValueError, match="latitude 139 and longitude 35 in row 0.*latitude first"):
+        Problem.from_lat_lon([[139, 35]], [[0, 0]], [1], [1])
+
+
+def test_a_map_across_the_date_line_keeps_neighbours_together():
+    problem = Problem.from_lat_lon([[-17, 179]], [[-17, -179]], [1], [1])
+    assert (problem.target_xy - problem.source_xy)[0] == pytest.approx(
+        [problem.cost_matrix.item(), 0], rel=1e-3
+    )
+
+
 def test_a_labelled_plan_is_measured_and_drawn_by_its_labels():
     plan = pd.DataFrame([[3, 1, 0], [0, 1, 1]], ["South", "North"], list("zyx"))
     assert textbook.marginal_error(plan, SOURCE[::-1], TARGET[::-1]) == 0

@@ -1,5 +1,6 @@
 """Backward passes that need only the solution. Lesson 10 derives them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -19,18 +20,20 @@ class Transport(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
         plan, f, g = _solve(costs, source, target, settings)
-        ctx.save_for_backward(costs, plan, f, g)
-        ctx.reg = settings.reg
+        ctx.save_for_backward(costs, plan, f, g, source, target)
+        ctx.settings = settings
         return plan, (costs * plan).nansum((-2, -1))  # an unused forbidden route gives inf × 0
 
     @staticmethod
     def backward(ctx: Any, *upstream: Any) -> Any:
         _refuse_second_derivative()
-        (costs, plan, f, g), (by_plan, by_cost) = ctx.saved_tensors, upstream
+        (costs, plan, f, g, *weights), (by_plan, by_cost) = ctx.saved_tensors, upstream
         if not by_plan.sum().isfinite():
             # A loss such as P log P has no finite slope at 0. A route that carries nothing cannot respond.
             by_plan = torch.where(by_plan.isfinite() | (plan.to(costs.dtype) > 0), by_plan, 0)
-        return *_implicit(costs.double(), plan, f, g, ctx.reg, by_plan, by_cost), None
+        if ctx.settings.is_soft:
+            return *_implicit_soft(costs.double(), plan, f, g, weights, ctx.settings, by_plan, by_cost), None
+        return *_implicit(costs.double(), plan, f, g, ctx.settings.reg, by_plan, by_cost), None
 
 
 class KLForm(torch.autograd.Function):
@@ -60,11 +63,45 @@ class KLForm(torch.autograd.Function):
     def backward(ctx: Any, *upstream: Any) -> Any:
         _refuse_second_derivative()
         (x, y, plan, net_f, net_g), pull = ctx.saved_tensors, upstream[0][..., None]
-        by_x, by_y = (
-            2 * pull[..., None] * (loads.sum(-1, keepdim=True) * own - loads @ other)
-            for loads, own, other in ((plan, x, y), (plan.mT, y, x))
-        )
-        return by_x, by_y, pull * net_f / ctx.totals[0], pull * net_g / ctx.totals[1], None
+        return *_by_points(x, y, plan, pull), pull * net_f / ctx.totals[0], pull * net_g / ctx.totals[1], None
+
+
+class SoftForm(torch.autograd.Function):
+    """The least objective between float64 clouds with one penalty ρ, less the terms in the weights alone.
+
+    That comes to −(2ρ + λ) times the total that is shipped.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, y: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
+        costs, reg, rho = squared_distances(x, y), settings.reg, settings.penalty[0]
+        plan, f, g = _solve(costs, source, target, settings)
+        total, slopes = plan.sum((-2, -1)), []
+        for weights, sums, net in (
+            (source, plan.sum(-1), costs - g[..., None, :]),
+            (target, plan.sum(-2), costs.mT - f[..., None, :]),
+        ):
+            used = _share_used(sums, weights.double(), _softmin(net, reg), rho + reg)
+            slopes.append(
+                reg * total[..., None] / (2 * weights.double().sum(-1, keepdim=True)) - (rho + reg) * used
+            )
+        ctx.save_for_backward(x, y, plan, *slopes)
+        return -(2 * rho + reg) * total
+
+    @staticmethod
+    def backward(ctx: Any, *upstream: Any) -> Any:
+        _refuse_second_derivative()
+        (x, y, plan, by_source, by_target), pull = ctx.saved_tensors, upstream[0][..., None]
+        return *_by_points(x, y, plan, pull), pull * by_source, pull * by_target, None
+
+
+def _by_points(x: Tensor, y: Tensor, plan: Tensor, pull: Tensor) -> list[Tensor]:
+    """The gradients of a least objective in both clouds, for which the plan may be held still."""
+    sides = (plan, x, y), (plan.mT, y, x)
+    return [
+        2 * pull[..., None] * (loads.sum(-1, keepdim=True) * own - loads @ other)
+        for loads, own, other in sides
+    ]
 
 
 def _solve(
@@ -73,7 +110,8 @@ def _solve(
     """The plans and the prices f and g, in float64. The three inputs have the same batch axes."""
     if costs.shape[:-2].numel() == 0:
         return costs.double(), source.double(), target.double()
-    return entropic.solve(check_values(torch, costs.detach(), source.detach(), target.detach()), settings)[:3]
+    problem = check_values(torch, costs.detach(), source.detach(), target.detach(), not settings.is_soft)
+    return entropic.solve(problem, settings)[:3]
 
 
 def _refuse_second_derivative() -> None:
@@ -105,6 +143,45 @@ def _implicit(
     return by_costs, a + mean, b - mean
 
 
+def _implicit_soft(
+    costs: Tensor,
+    plan: Tensor,
+    f: Tensor,
+    g: Tensor,
+    weights: list[Tensor],
+    settings: Settings,
+    by_plan: Tensor,
+    by_cost: Tensor,
+) -> list[Tensor]:
+    """The same with soft totals, where a side's sums follow only the share ρ / (ρ + λ) of a pull on them."""
+    reg, firm = settings.reg, [1 / (1 + settings.reg / rho) for rho in settings.penalty]
+    (row_shares, row_price), (column_shares, column_price) = (
+        _shares(costs, plan, f, g, reg),
+        _shares(costs.mT, plan.mT, g, f, reg),
+    )
+    pull = torch.where((row_shares > 0) | (column_shares.mT > 0), costs, 0)  # no inf from a forbidden route
+    pull.mul_(by_cost[..., None, None]).add_(by_plan)
+    a, b = _best_fit(plan, row_shares, column_shares, pull, firm)
+    response = pull.sub_(a[..., None]).sub_(b[..., None, :]).mul_(plan)
+    gradients, unexplained = (
+        [by_cost[..., None, None] * plan - response / reg],
+        response.sum((-2, -1))[..., None],
+    )
+    sides = (a, b), (plan.sum(-1), plan.sum(-2)), weights, (row_price, column_price), settings.penalty, firm
+    for fit, sums, weight, price, rho, share in zip(*sides, strict=True):
+        used = _share_used(sums, weight.double(), price, rho + reg)
+        gradients.append(used * fit / share - unexplained / (2 * weight.double().sum(-1, keepdim=True)))
+    return gradients
+
+
+def _share_used(sums: Tensor, weights: Tensor, price: Tensor, scale: float) -> Tensor:
+    """Each place's sum over its weight. With no weight, that follows from its price beside the busiest's."""
+    busiest = sums.argmax(-1, keepdim=True)
+    used = sums / weights
+    limit = used.gather(-1, busiest) * torch.exp((price.gather(-1, busiest) - price) / scale)
+    return torch.where(weights > 0, used, limit)
+
+
 def _shares(costs: Tensor, plan: Tensor, f: Tensor, g: Tensor, reg: float) -> tuple[Tensor, Tensor]:
     """How each row would split its mass, even if it has none, and the softmin of its costs less g."""
     sent = plan.sum(-1)
@@ -116,15 +193,18 @@ def _shares(costs: Tensor, plan: Tensor, f: Tensor, g: Tensor, reg: float) -> tu
     return shares, price
 
 
-def _best_fit(plan: Tensor, row_shares: Tensor, column_shares: Tensor, pull: Tensor) -> tuple[Tensor, Tensor]:
-    """The a and b that minimise Σ P_ij (pull_ij − a_i − b_j)²."""
+def _best_fit(
+    plan: Tensor, row_shares: Tensor, column_shares: Tensor, pull: Tensor, firm: Sequence[float] = (1, 1)
+) -> tuple[Tensor, Tensor]:
+    """The a and b that minimise Σ P_ij (pull_ij − a_i − b_j)², each drawn to 0 if its side is not `firm`."""
     if plan.shape[-1] > plan.shape[-2]:
-        b, a = _best_fit(plan.mT, column_shares, row_shares, pull.mT)
+        b, a = _best_fit(plan.mT, column_shares, row_shares, pull.mT, firm[::-1])
         return a, b
-    row_means = torch.linalg.vecdot(row_shares, pull)[..., None]
+    row_means = firm[0] * torch.linalg.vecdot(row_shares, pull)[..., None]
     received = plan.sum(-2, keepdim=True).clamp(min=NO_MASS)
     slopes = (pull - row_means).mul_(plan).sum(-2, keepdim=True)
-    # The curvature is singular, since a + t and b − t fit equally well. The slight damping picks one t.
-    b = solve_curvature(torch, plan.mT @ row_shares, received, 1e-13, slopes).mT
-    a = row_means - row_shares @ b
-    return a[..., 0], torch.linalg.vecdot(column_shares, pull.mT) - (column_shares @ a)[..., 0]
+    # With hard totals the curvature is singular, as a + t and b − t fit equally well. Slight damping picks a t.
+    damping = 1 / firm[1] - firm[0] or 1e-13
+    b = solve_curvature(torch, (plan.mT @ row_shares).mul_(firm[0]), received, damping, slopes).mT
+    a = row_means - firm[0] * (row_shares @ b)
+    return a[..., 0], firm[1] * (torch.linalg.vecdot(column_shares, pull.mT) - (column_shares @ a)[..., 0])

@@ -8,24 +8,33 @@ from torch import Tensor
 
 from ottools import tables
 from ottools.checks import Settings, check_settings, check_shape, check_size, numbers
-from ottools.nn.gradients import KLForm, Transport
+from ottools.nn.gradients import KLForm, SoftForm, Transport
 from ottools.solvers.entropic import MAX_ROUTES, TOO_LARGE
 
 
 class _Solver(torch.nn.Module):
-    def __init__(self, reg: float, tol: float | None = None, max_iter: int = 100_000) -> None:
+    def __init__(
+        self,
+        reg: float,
+        tol: float | None = None,
+        max_iter: int = 100_000,
+        *,
+        penalty: float | tuple[float, float] | None = None,
+    ) -> None:
         super().__init__()
         if getattr(reg, "requires_grad", False):
             raise ValueError("reg gets no gradient. To learn it, use reg=1 and divide the costs by yours.")
-        self.reg, _, self.max_iter = check_settings(reg, 1.0 if tol is None else tol, max_iter)
+        self.reg, _, self.max_iter, self.penalty = check_settings(
+            reg, 1.0 if tol is None else tol, max_iter, penalty
+        )
         self.tol = tol
 
     def extra_repr(self) -> str:
-        return f"reg={self.reg:g}"
+        return f"reg={self.reg:g}" + f", penalty={self.penalty}" * (min(self.penalty) < np.inf)
 
     def _settings(self, dtype: torch.dtype) -> Settings:
         tol = self.tol if self.tol is not None else 1e-11 if dtype == torch.float64 else 1e-7
-        return check_settings(self.reg, tol, self.max_iter)
+        return check_settings(self.reg, tol, self.max_iter, self.penalty)
 
 
 class SinkhornDistance(_Solver):
@@ -34,6 +43,7 @@ class SinkhornDistance(_Solver):
     Call it with `cost_matrix` (..., n, m), `source` (..., n) and `target` (..., m); leading axes broadcast.
     The results have the dtype and device of `cost_matrix`. By default `tol` is 1e-11 for float64 and 1e-7
     for the other types. `target` is rescaled to the total of `source`, and its gradient allows for that.
+    With `penalty`, as in `ottools.sinkhorn`, the totals may differ and nothing is rescaled.
 
     >>> plan, cost = SinkhornDistance(reg=1)(torch.tensor([[0.0, 1], [1, 0]]), [50, 50], [50, 50])
     >>> cost
@@ -42,6 +52,10 @@ class SinkhornDistance(_Solver):
 
     def forward(self, cost_matrix: Any, source: Any, target: Any) -> tuple[Tensor, Tensor]:
         source, target = tables.aligned(cost_matrix, source, target)
+        with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
+            return self._solve(cost_matrix, source, target)
+
+    def _solve(self, cost_matrix: Any, source: Any, target: Any) -> tuple[Tensor, Tensor]:
         costs = _tensor(cost_matrix, "cost_matrix", "n", "m")
         weights = _tensor(source, "source", "n"), _tensor(target, "target", "m")
         check_shape(costs.shape[-2:], weights[0].shape[-1], weights[1].shape[-1])
@@ -59,6 +73,7 @@ class SinkhornDivergence(_Solver):
     T is the least value of ⟨C, P⟩ + λ Σ P log P. Call it with points `x` (..., n, d) and `y` (..., m, d),
     and optionally weights `source` (..., n) and `target` (..., m). Weights that are left out are even, with
     the other side's total, or 1. The result is proportional to that total, and differentiable in all four.
+    With `penalty`, one ρ for both clouds, the totals may differ: see docs/conventions.md.
 
     >>> x = torch.tensor([[0.0], [1.0]])
     >>> SinkhornDivergence(reg=1)(x, x + 3)
@@ -83,13 +98,19 @@ class SinkhornDivergence(_Solver):
         most = max(x.shape[-2], y.shape[-2])
         batch = _batch_shape((most, most), x=x.shape[:-2], y=y.shape[:-2], **_batch_axes(source, target))
 
-        # A shift between the clouds adds its square and changes no plan, so we solve without it.
-        (x, centre_x), (y, centre_y) = _centre(x, source), _centre(y, target)
-        one, other, settings = (x, source), (y, target), self._settings(dtype)
+        settings = self._settings(dtype)
+        if settings.penalty[0] != settings.penalty[1]:
+            raise ValueError("A divergence treats both clouds alike, so it takes one penalty, and not two.")
+        # With hard totals, a shift between the clouds adds its square and changes no plan: we solve without it.
+        x, centre_x = _centre(x, source)
+        y, centre_y = (y - centre_x, centre_x) if settings.is_soft else _centre(y, target)
+        one, other = (x, source), (y, target)
         between = _transport(*one, *other, batch, settings)
         within = sum(_transport(*cloud, *cloud, cloud[0].shape[:-2], settings) for cloud in (one, other))
-        per_unit = between - within / 2 + ((centre_x - centre_y) ** 2).sum((-2, -1))
-        return _as(source.double().sum(-1) * per_unit, dtype, "The divergence").to(device)
+        value = between - within / 2 + ((centre_x - centre_y) ** 2).sum((-2, -1))
+        return _as(
+            value if settings.is_soft else source.double().sum(-1) * value, dtype, "The divergence"
+        ).to(device)
 
 
 def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
@@ -170,4 +191,6 @@ def _transport(
     x: Tensor, source: Tensor, y: Tensor, target: Tensor, batch: Any, settings: Settings
 ) -> Tensor:
     clouds = x.expand(*batch, -1, -1), y.expand(*batch, -1, -1)
-    return KLForm.apply(*clouds, source.expand(*batch, -1), target.expand(*batch, -1), settings)
+    return (SoftForm if settings.is_soft else KLForm).apply(
+        *clouds, source.expand(*batch, -1), target.expand(*batch, -1), settings
+    )

@@ -12,17 +12,21 @@ from ottools.plots.style import CURVES, Picture, new_figure, styled, use_log_sca
 from ottools.problem import Matrix, Problem, default_names, plan_cost
 from ottools.results import amount
 from ottools.scenes import Map, Scene, Table
-from ottools.scenes.table import check_drawable, finite_size, largest_entry
+from ottools.scenes.overview import overview
+from ottools.scenes.table import MAX_PLACES, check_drawable, finite_size, largest_entry
 
 
 def plan(plan: ArrayLike, problem: Problem, title: str | None = None) -> Picture:
-    """A plan on the map, and as a table with its row and column sums."""
-    plan = _matrix_for(plan, problem)
+    """A plan on the map, and as a table with its row and column sums. Beyond 12 × 12, an overview."""
+    plan = _matrix_for(plan, problem, limit=np.inf)
     cost = plan_cost(problem.cost_matrix, plan)
+    title = title or f"This plan costs {amount(cost, abs(cost))}"
+    if max(plan.shape) > MAX_PLACES:
+        return picture_of(Scene(title, overview(plan, problem)), "What each source sends, and where it goes.")
     places, table = Map(problem), Table(problem, f"the plan, in {problem.unit}", width=500)
     places.show(plan)
     table.show(plan)
-    scene = Scene(title or f"This plan costs {amount(cost, abs(cost))}", [places, table])
+    scene = Scene(title, [places, table])
     return picture_of(scene, "The plan's routes on a map, and its table with row and column sums.")
 
 
@@ -73,8 +77,8 @@ def curves(
         return Picture(figure, f"A graph of {ylabel} against {xlabel}: {'; '.join(curves)}.")
 
 
-def _matrix_for(values: ArrayLike, problem: Problem) -> Matrix:
-    check_drawable(problem)
+def _matrix_for(values: ArrayLike, problem: Problem, limit: float = MAX_PLACES) -> Matrix:
+    check_drawable(problem, limit)
     for axis, side, names in ((0, "source", problem.source_names), (1, "target", problem.target_names)):
         if names != default_names(len(names), side) or set(names) == set(tables.labels(values, axis) or ()):
             values = tables.in_order(values, "the plan", names, "the problem's names", axis)

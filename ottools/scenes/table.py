@@ -14,7 +14,7 @@ MAX_PLACES = 12  # on each side; beyond this the numbers in a table cannot be re
 BESIDE, BELOW = 62, 25  # pixels for each of the two margins on the right, and at the bottom
 
 
-def check_drawable(problem: Problem, limit: int = MAX_PLACES) -> None:
+def check_drawable(problem: Problem, limit: float = MAX_PLACES) -> None:
     if not isinstance(problem, Problem):
         raise ValueError("Wrap your costs and weights first: ottools.Problem(cost_matrix, source, target).")
     n, m = problem.cost_matrix.shape

@@ -3,6 +3,7 @@
 To read them, start with `entropic`, which takes a problem through the rest:
 
     reduction, feasibility   take out what cannot change the plan, and refuse what has none
+    unbalanced, soft_dual    what unequal totals add to these
     stages                   lowers λ in stages that look ahead
     ascent                   climbs within a stage, by Anderson's steps and then Newton's
     dual                     the hill that is climbed: its height, its slopes and its curvature

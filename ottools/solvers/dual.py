@@ -19,7 +19,9 @@ class Point(NamedTuple):
     y: Array
     u: Array
     v: Array
-    received: Array  # the plan's column sums
+    sent: Array  # the plan's row sums
+    received: Array  # its column sums
+    wanted: Array  # what those should be
     height: Array
     error: Array  # the marginal error, all of which is in the columns
 
@@ -29,6 +31,7 @@ class SemiDual:
 
     def __init__(self, kernel: Kernel, source: Array, target: Array) -> None:
         self.xp, self.kernel = kernel.xp, kernel
+        self.true_source, self.true_target = source, target
         self.source, self.target = source.clip(min=LIGHTEST), target.clip(min=LIGHTEST)
 
     def at(self, y: Array) -> Point:
@@ -38,7 +41,8 @@ class SemiDual:
         u = self.source / row_sums
         received = self.kernel.column_sums(u) * v
         height = self.target @ y.mT - self.source.mT @ self.xp.log(row_sums)
-        return Point(y, u, v, received, height, abs(received - self.target).sum(axis=-1, keepdims=True))
+        error = abs(received - self.target).sum(axis=-1, keepdims=True)
+        return Point(y, u, v, self.source, received, self.target, height, error)
 
     def prices(self, point: Point) -> Array:
         """The lesson's g, less λ log(target)."""
@@ -50,23 +54,28 @@ class SemiDual:
         A target that `g` would starve starts closer to its share, so that y does not roam from the start.
         """
         self.kernel.absorb(g, reg)
+        self.reweigh()
         return self.at((g - self.kernel.g).clip(min=-ROAMING / 2 * reg) / reg)
+
+    def reweigh(self) -> None:
+        """Hard totals ask for the same at any prices."""
 
     def has_roamed(self, point: Point) -> bool:
         return bool(abs(point.y).max() > ROAMING)
 
     def sinkhorn_step(self, point: Point) -> Array:
         """The change in y that makes the columns fit."""
-        return self.xp.log(self.target / point.received)
+        return self.xp.log(point.wanted / point.received)
 
     def newton_step(self, point: Point, damping: Array) -> Array:
         """The change in y that leads to the top of the hill's quadratic model."""
         return solve_curvature(
-            self.xp, self._links(point), self.target, damping, self.target - point.received
+            self.xp, self.links(point), point.wanted, damping, point.wanted - point.received
         )
 
-    def _links(self, point: Point) -> Array:
-        root = self.kernel.scaled(point.u / self.source**0.5, point.v)
+    def links(self, point: Point) -> Array:
+        """How strongly each pair of targets competes for the same sources."""
+        root = self.kernel.scaled(point.u / point.sent**0.5, point.v)
         self.xp.clip(root, 1e-75, None, out=root)  # products of smaller numbers would be slow
         return root.mT @ root
 

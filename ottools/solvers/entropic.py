@@ -1,15 +1,17 @@
 """The default solver, and the one way from checked input to a converged plan for arrays and tensors."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ottools.checks import Checked, Settings, check_settings, first, in_numpy, refusal
-from ottools.problem import check_problem, plan_cost
+from ottools.problem import Problem, check_problem, plan_cost
 from ottools.results import ConvergenceError, SinkhornResult, objective
 from ottools.solvers.reduction import Reduced, reduce
 from ottools.solvers.stages import Solution, ascend
+from ottools.solvers.unbalanced import at_best_total, reduce_soft, ship_part, soft_objective
 
 MAX_ROUTES = 100_000_000
 TOO_LARGE = "Cluster or sample the points, or use GeomLoss or OTT-JAX."
@@ -20,12 +22,15 @@ HARMLESS = 1e4  # costs up to this many λ lose no digits that matter
 
 
 def sinkhorn(
-    cost_matrix: ArrayLike,
-    source: ArrayLike,
-    target: ArrayLike,
-    reg: float,
+    cost_matrix: ArrayLike | Problem,
+    source: ArrayLike | None = None,
+    target: ArrayLike | None = None,
+    reg: float | None = None,
     tol: float = 1e-9,
     max_iter: int = 100_000,
+    *,
+    mass: float | None = None,
+    penalty: float | tuple[float, float] | None = None,
 ) -> SinkhornResult:
     """Minimise ⟨C, P⟩ + λ Σ P log P over plans with row sums `source` and column sums `target`.
 
@@ -34,24 +39,46 @@ def sinkhorn(
     running out of iterations raises `ConvergenceError`. The limits are 100,000,000 routes, and a λ of 1e-12
     times the differences between the costs.
 
-    If `cost_matrix` is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
+    A `Problem` stands for all three arrays. If `cost_matrix` is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
     label, and the plan is in the table's order. Where the labels differ and one side's are only pandas'
     default 0, 1, 2, ..., the entries are paired by position.
+
+    Unequal totals need one of two options. `mass` ships that much in all, and no place more than its weight.
+    `penalty` is a ρ, or a pair for sources and targets, at which the sums may stray from the weights: it adds
+    ρ KL(sums | weights) for each side, and inf is a side whose sums must fit. See docs/conventions.md.
 
     >>> sinkhorn([[0, 1], [1, 0]], [50, 50], [50, 50], reg=1).plan.round(2)
     array([[36.55, 13.45],
            [13.45, 36.55]])
     """
-    settings = check_settings(reg, tol, max_iter)
-    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, TOO_LARGE)
-    return _result(problem, solve(problem, settings))
+    if isinstance(cost_matrix, Problem) and reg is None and target is None:
+        source, reg = None, cast(float, source)  # sinkhorn(problem, 0.1)
+    if reg is None:
+        raise TypeError("sinkhorn() needs reg, which is λ in units of cost. ottools.exact() solves reg = 0.")
+    if mass is not None and penalty is not None:
+        raise ValueError("Give mass or penalty, and not both: one fixes the total, and the other frees it.")
+    settings = check_settings(reg, tol, max_iter, penalty)
+    equal = mass is None and not settings.is_soft
+    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, TOO_LARGE, equal)
+    if mass is None:
+        return _result(problem, solve(problem, settings), settings)
+
+    def solve_padded(padded: Checked) -> SinkhornResult:
+        # The dummies' weights must not water the tolerance down, as far as float64 allows.
+        share = mass / padded.source.sum()
+        tight = settings._replace(tol=max(settings.tol * share, min(settings.tol, 1e-13)))
+        result = _result(padded, solve(padded, tight), tight)
+        return replace(result, marginal_error=result.marginal_error / share)
+
+    return ship_part(problem, mass, solve_padded)
 
 
 def solve(problem: Checked, settings: Settings) -> Solution:
     """Reduce, ascend and restore. The vectors are flat again, and a plan that has not converged is raised."""
-    reduced = reduce(problem, harmless_spread=HARMLESS * settings.reg)
-    _check_resolution(reduced, settings.reg)
-    xp, costs, mass = problem.xp, reduced.cost_matrix, problem.source.sum(axis=-1, keepdims=True)
+    reduced = reduce_soft(problem, settings) if settings.is_soft else reduce(problem, HARMLESS * settings.reg)
+    _check_resolution(reduced, settings)
+    xp, costs = problem.xp, reduced.cost_matrix
+    mass = 1 if settings.is_soft else problem.source.sum(axis=-1, keepdims=True)
     source, target = (xp.asarray(mass * w, device=costs.device) for w in (reduced.source, reduced.target))
     found = ascend(
         xp, costs, source[..., :, None], target[..., None, :], float(reduced.spread.max()), settings
@@ -60,9 +87,11 @@ def solve(problem: Checked, settings: Settings) -> Solution:
     plan, f, g = reduced.restore(found.plan, found.f[..., 0], found.g[..., 0, :])
     sent, received = reduced.everywhere(found.sent[..., 0], found.received[..., 0, :], 0.0)
     solution = Solution(plan, f, g, sent, received, found.error[..., 0, 0], found.iterations)
+    if settings.is_soft:
+        solution = at_best_total(problem, solution, settings)
     if not solution.error.max() <= settings.tol:
         errors = in_numpy(solution.error)
-        last = _result(problem, solution, np.unravel_index(errors.argmax(), errors.shape))
+        last = _result(problem, solution, settings, np.unravel_index(errors.argmax(), errors.shape))
         raise ConvergenceError(
             f"After {last.iterations:,} iterations the marginal error is {last.marginal_error:.2g}, above "
             f"tol = {settings.tol:g}. Raise max_iter or tol. The last result is in this error's .result.",
@@ -71,8 +100,10 @@ def solve(problem: Checked, settings: Settings) -> Solution:
     return solution
 
 
-def _check_resolution(reduced: Reduced, reg: float) -> None:
-    spread = np.maximum(reduced.spread, in_numpy(reduced.column_minima).max(axis=-1))
+def _check_resolution(reduced: Reduced, settings: Settings) -> None:
+    reg, spread = settings.reg, reduced.spread
+    if not settings.is_soft:  # a soft place that is this far off gets nothing
+        spread = np.maximum(spread, in_numpy(reduced.column_minima).max(axis=-1))
     if (is_too_fine := reg < FINEST_REG * spread).any():
         item = first(is_too_fine)
         raise refusal(
@@ -83,10 +114,16 @@ def _check_resolution(reduced: Reduced, reg: float) -> None:
         )
 
 
-def _result(problem: Checked, solution: Solution, item: tuple[Any, ...] = ()) -> SinkhornResult:
+def _result(
+    problem: Checked, solution: Solution, settings: Settings, item: tuple[Any, ...] = ()
+) -> SinkhornResult:
     """The result for one problem of a batch, or for the only one."""
     plan, f, g, sent, received, error = (in_numpy(part[item]) for part in solution[:-1])
-    cost = plan_cost(in_numpy(problem.cost_matrix[item]), plan)
-    return SinkhornResult(
-        plan, cost, f, g, objective(f, g, sent, received), solution.iterations, float(error)
+    asked = problem.asked(item)
+    value = (
+        soft_objective(problem, solution, settings)[item]
+        if settings.is_soft
+        else objective(f, g, sent, received)
     )
+    cost = plan_cost(asked.cost_matrix, plan)
+    return SinkhornResult(plan, cost, f, g, float(value), solution.iterations, float(error), asked=asked)

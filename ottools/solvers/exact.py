@@ -1,16 +1,18 @@
 """Exact transport: the linear programme of lesson 02, on SciPy's HiGHS."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ottools.checks import Checked, Mask, Matrix, Settings, Vector
-from ottools.problem import check_problem, plan_cost
+from ottools.problem import Problem, check_problem, plan_cost
 from ottools.results import ExactResult
 from ottools.solvers.reduction import WALL, Reduced, reduce
 from ottools.solvers.stages import ascend
 from ottools.solvers.swaps import staircase
+from ottools.solvers.unbalanced import ship_part
 
 MAX_ROUTES = 1_000_000
 ALL_AT_ONCE = 5_000  # routes that HiGHS solves faster together than a few at a time
@@ -22,18 +24,26 @@ SCALE = 2.0**20
 Method = Callable[[Matrix, Vector, Vector], tuple[Matrix, Vector, Vector]]
 
 
-def exact(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike) -> ExactResult:
+def exact(
+    cost_matrix: ArrayLike | Problem,
+    source: ArrayLike | None = None,
+    target: ArrayLike | None = None,
+    *,
+    mass: float | None = None,
+) -> ExactResult:
     """Minimise ⟨C, P⟩ over plans P ≥ 0 with row sums `source` and column sums `target`.
 
     `cost_matrix` is n × m, with `inf` for a forbidden route. If plans tie, you get one of them.
-    Labels are paired as in `sinkhorn`. The limit is 1,000,000 routes.
+    A `Problem`, labels and `mass` work as in `sinkhorn`. The limit is 1,000,000 routes.
 
     >>> exact([[1, 2], [2, 10]], [1, 1], [1, 1]).plan
     array([[0., 1.],
            [1., 0.]])
     """
     remedy = "Use ottools.sinkhorn(), or a network simplex such as POT's emd."
-    return cheapest(check_problem(cost_matrix, source, target, MAX_ROUTES, remedy), _few_routes_at_a_time)
+    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, remedy, equal=mass is None)
+    solve = partial(cheapest, method=_few_routes_at_a_time)
+    return solve(problem) if mass is None else ship_part(problem, mass, solve)
 
 
 def cheapest(problem: Checked, method: Method) -> ExactResult:
@@ -41,7 +51,7 @@ def cheapest(problem: Checked, method: Method) -> ExactResult:
     reduced = reduce(problem)
     plan, f, g = reduced.restore(*_solve(reduced, float(problem.source.sum()), method))
     _price_empty_places(problem.cost_matrix, f, g)
-    return ExactResult(plan, plan_cost(problem.cost_matrix, plan), f, g)
+    return ExactResult(plan, plan_cost(problem.cost_matrix, plan), f, g, asked=problem.asked())
 
 
 def _solve(reduced: Reduced, mass: float, method: Method) -> tuple[Matrix, Vector, Vector]:

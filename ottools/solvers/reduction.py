@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ottools.checks import Array, Checked, Mask, Matrix, Vector, first, in_numpy, refusal
+from ottools.checks import Array, Checked, Mask, Matrix, NoPlan, Vector, first, in_numpy, refusal
 from ottools.solvers.feasibility import ship_what_fits
 
 GAP = 1e3  # a route this many times dearer than all the routes that we need does not set the scale
@@ -55,19 +55,10 @@ def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
 
     Costs that run from near 0 to less than `harmless_spread` are left as they are, which spares a copy.
     """
-    xp, costs, source, target = problem[:4]
-    mass = source.sum(axis=-1, keepdims=True)
-    rows, columns = (w.reshape(-1, w.shape[-1]).max(axis=0) > 0 for w in (source, target))
-    if not (rows.all() and columns.all()):
-        costs = costs[(..., *np.ix_(rows, columns))]
-    source, target = source[..., rows] / mass, target[..., columns] / mass
-    no_minima = (xp.zeros(w.shape, dtype=costs.dtype, device=costs.device) for w in (source, target))
-    spread = np.full(costs.shape[:-2], dearest := float(costs.max()))
-    reduced = Reduced(xp, costs, source, target, rows, columns, next(no_minima), next(no_minima), spread)
-    if 0 <= 2 * problem.cheapest <= dearest < harmless_spread:
+    reduced = without_empty_places(problem)
+    if 0 <= 2 * problem.cheapest <= reduced.spread.max() < harmless_spread:
         return reduced
-
-    _subtract_minima(reduced)
+    subtract_minima(reduced)
     for item in map(tuple, np.argwhere(reduced.spread >= harmless_spread).tolist()):  # few, in a batch
         own_costs = in_numpy(reduced.cost_matrix[item])
         if reduced.spread[item] == np.inf:
@@ -76,35 +67,66 @@ def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
     return reduced
 
 
-def _subtract_minima(reduced: Reduced) -> None:
-    """Take each row's least cost off it, and then each column's. That changes no plan (lesson 04)."""
-    xp, costs = reduced.xp, reduced.cost_matrix
-    has_supply, has_demand = (
-        xp.asarray(w > 0, device=costs.device) for w in (reduced.source, reduced.target)
+def without_empty_places(problem: Checked) -> Reduced:
+    xp, costs, source, target = problem[:4]
+    rows, columns = (w.reshape(-1, w.shape[-1]).max(axis=0) > 0 for w in (source, target))
+    if not (rows.all() and columns.all()):
+        costs = costs[(..., *np.ix_(rows, columns))]
+    source, target = (
+        w[..., kept] / w.sum(axis=-1, keepdims=True) for w, kept in ((source, rows), (target, columns))
     )
-    is_idle = None
-    if not (has_supply.all() and has_demand.all()):
-        is_idle = ~(has_supply[..., :, None] & has_demand[..., None, :])
+    no_minima = (xp.zeros(w.shape, dtype=costs.dtype, device=costs.device) for w in (source, target))
+    spread = np.full(costs.shape[:-2], float(costs.max()))
+    return Reduced(xp, costs, source, target, rows, columns, next(no_minima), next(no_minima), spread)
+
+
+def subtract_minima(
+    reduced: Reduced, penalty: tuple[float, float] = (np.inf, np.inf), columns_first: bool = False
+) -> None:
+    """Take each row's least cost off it, and each column's. With hard totals that changes no plan (lesson 04).
+
+    A place that has no open route loses its weight if its side's totals are soft, and is refused otherwise.
+    """
+    xp, costs = reduced.xp, reduced.cost_matrix
+    sides = [(-1, "source", reduced.source, reduced.rows), (-2, "target", reduced.target, reduced.columns)]
+    if (is_idle := _idle_routes(reduced)) is not None:
         costs = xp.where(is_idle, np.inf, costs)
-    reduced.row_minima = xp.where(has_supply, xp.amin(costs, axis=-1), 0)
-    _check_connected(reduced.row_minima, reduced.rows, "source")
-    costs = costs - reduced.row_minima[..., :, None]
-    reduced.column_minima = xp.where(has_demand, xp.amin(costs, axis=-2), 0)
-    _check_connected(reduced.column_minima, reduced.columns, "target")
-    costs -= reduced.column_minima[..., None, :]
-    if is_idle is not None:
+    minima = {}
+    for axis, side, weights, kept in sides[::-1] if columns_first else sides:
+        least = xp.amin(costs, axis=axis, keepdims=True)
+        if (is_cut_off := in_numpy(least == np.inf).squeeze(axis)).any():
+            _cut_off(is_cut_off, weights, kept, side, is_soft=penalty[side == "target"] < np.inf)
+            least = xp.where(least == np.inf, 0, least)
+        # The first subtraction makes a copy, which the second may write over.
+        costs = xp.subtract(costs, least, out=costs) if minima else costs - least
+        minima[side] = least.squeeze(axis)
+    if (is_idle := _idle_routes(reduced)) is not None:
         costs[is_idle] = 0
+    reduced.row_minima, reduced.column_minima = minima["source"], minima["target"]
     reduced.cost_matrix, reduced.spread = costs, in_numpy(xp.amax(costs, axis=(-2, -1)))
 
 
-def _check_connected(minima: Array, kept: Mask, side: str) -> None:
-    if minima.max() == np.inf:
-        place = first(minima == np.inf)
+def _idle_routes(reduced: Reduced) -> Array:
+    """Those from or to a place with no weight, or None if there are none."""
+    if reduced.source.all() and reduced.target.all():
+        return None
+    is_idle = (reduced.source == 0)[..., :, None] | (reduced.target == 0)[..., None, :]
+    return reduced.xp.asarray(is_idle, device=reduced.cost_matrix.device)
+
+
+def _cut_off(is_cut_off: Mask, weights: Vector, kept: Mask, side: str, is_soft: bool) -> None:
+    is_stranded = is_cut_off & (weights > 0)
+    if is_soft:  # unless no route at all is open
+        is_stranded &= ~np.where(is_cut_off, 0, weights).any(axis=-1, keepdims=True)
+    if is_stranded.any():
+        place = first(is_stranded)
         raise refusal(
             place[:-1],
             f"No plan avoids the forbidden routes: {side}[{np.flatnonzero(kept)[place[-1]]}] has a "
             "weight, but no open route to a place that has one too. Give one of its routes a finite cost.",
+            NoPlan,
         )
+    weights[is_cut_off] = 0
 
 
 def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checked) -> None:
@@ -120,6 +142,7 @@ def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checke
             f"{np.array2string(columns, threshold=8)}, which want "
             f"{problem.target[item][columns].sum():.12g}. "
             "Give another route from those rows a finite cost, or change the weights.",
+            NoPlan,
         )
     reduced.source[item], reduced.target[item] = shipment.source, shipment.target
     reduced.spread[item] = costs.max(where=is_open, initial=0)

@@ -10,6 +10,7 @@ from ottools.checks import Array, Settings
 from ottools.solvers.ascent import Ascent
 from ottools.solvers.dual import SemiDual
 from ottools.solvers.geometry import Kernel
+from ottools.solvers.soft_dual import SoftDual
 
 
 class Solution(NamedTuple):
@@ -56,9 +57,8 @@ def ascend(
 ) -> Solution:
     """Solve for costs between 0 and `spread`, except on routes that no plan needs, and equal totals."""
     if costs.shape[-1] > costs.shape[-2]:  # keep y, and so Newton's matrix, on the smaller side
-        plan, g, f, received, sent, error, steps = ascend(
-            xp, costs.mT, target.mT, source.mT, spread, settings
-        )
+        turned = settings._replace(penalty=(settings.penalty[1], settings.penalty[0]))
+        plan, g, f, received, sent, error, steps = ascend(xp, costs.mT, target.mT, source.mT, spread, turned)
         return Solution(plan.mT, f.mT, g.mT, sent.mT, received.mT, error, steps)
 
     reg, tol = settings.reg, 0.9 * settings.tol  # the rest is for rounding on the way out
@@ -66,12 +66,12 @@ def ascend(
     with np.errstate(under="ignore", over="ignore", divide="ignore"):  # on routes that carry nothing
         np.setbufsize(512)  # until the block ends; NumPy then broadcasts along long rows without a copy
         kernel = Kernel(xp, costs, regs[0])
-        dual = SemiDual(kernel, source / mass, target / mass)
+        shares = source / mass, target / mass
+        dual = SoftDual(kernel, *shares, settings.penalty) if settings.is_soft else SemiDual(kernel, *shares)
         ascent = climb_in_stages(dual, regs, handover(spread, reg, tol), tol, settings.max_iter)
         # Back to the true weights. Each side takes the root of the mass, so that neither leaves float64.
-        point = ascent.point
-        u = point.u * (source / mass**0.5 / dual.source)
-        v = point.v * (target / mass**0.5 / dual.target)
+        point, rows, columns = ascent.point, dual.true_source / dual.source, dual.true_target / dual.target
+        u, v = point.u * (rows * mass**0.5), point.v * (columns * mass**0.5)
         f, g = kernel.f + reg * xp.log(u), kernel.g + reg * xp.log(v)
-        received = point.received / dual.target * target
-        return Solution(kernel.into_plan(u, v), f, g, source, received, point.error, ascent.steps)
+        sent, received = point.sent * rows * mass, point.received * columns * mass
+        return Solution(kernel.into_plan(u, v), f, g, sent, received, point.error, ascent.steps)
