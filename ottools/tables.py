@@ -2,11 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 Labels = list[str] | None
+BY_POSITION = "or use .to_numpy() to pair the entries by position."
+
+
+class _Chosen(list[str]):
+    """Labels that somebody chose, even if they are 0, 1, 2, ...: a dict's keys, or an index with a name."""
+
+    def __init__(self, found: Iterable[str], levels: list[Any]) -> None:
+        super().__init__(found)
+        self.levels = levels  # the index's name, or those of a MultiIndex's levels
 
 
 def labels(values: Any, axis: int = 0) -> Labels:
@@ -14,17 +24,32 @@ def labels(values: Any, axis: int = 0) -> Labels:
     axes = [values] if isinstance(values, Mapping) else getattr(values, "axes", ())
     if axis >= len(axes):
         return None
-    return [str(int(key) if isinstance(key, float) and key.is_integer() else key) for key in axes[axis]]
+    found, levels = list(map(_text, axes[axis])), list(getattr(axes[axis], "names", ()))
+    is_chosen = isinstance(values, Mapping) or any(level is not None for level in levels)
+    return _Chosen(found, levels) if is_chosen else found
+
+
+def _text(key: Any) -> str:
+    """One spelling for a label, whatever type a file, a pivot or a count has given it."""
+    if isinstance(key, tuple):
+        return _text(key[0]) if len(key) == 1 else str(tuple(map(_text, key)))
+    if key is None or type(key).__name__ in ("NAType", "NaTType"):
+        return "nan"
+    if isinstance(key, datetime):
+        return str(key).removesuffix(" 00:00:00")
+    return str(int(key) if isinstance(key, float) and key.is_integer() else key)
 
 
 def are_names(found: Labels) -> bool:
     """Whether the labels are more than the 0, 1, 2, ... that pandas gives to what has none."""
-    return any(label != str(k) for k, label in enumerate(found or ()))
+    return isinstance(found, _Chosen) or any(label != str(k) for k, label in enumerate(found or ()))
 
 
 def in_order(values: Any, name: str, wanted: Labels, owner: str, axis: int = 0) -> Any:
     """`values` in the order of the labels `wanted`, which belong to `owner`. Without labels, as they are."""
     own = labels(values, axis)
+    if isinstance(own, _Chosen) and isinstance(wanted, _Chosen) and _is_shuffle(own.levels, wanted.levels):
+        own = list(map(_text, values.axes[axis].reorder_levels(wanted.levels)))
     if isinstance(values, Mapping):
         if wanted is None:
             raise ValueError(f"{name} is a dict, but {owner} have no labels to match. Pass a list.")
@@ -41,8 +66,7 @@ def in_order(values: Any, name: str, wanted: Labels, owner: str, axis: int = 0) 
     }
     if found := "; ".join(f"{_listing(bad)} {fault}" for fault, bad in faults.items() if bad):
         raise ValueError(
-            f"The labels of {name} do not match {owner}: {found}. "
-            "Correct the labels, or use .to_numpy() to pair the entries by position."
+            f"The labels of {name} do not match {owner}: {found}. Correct the labels, {BY_POSITION}"
         )
     position = {label: k for k, label in enumerate(own)}
     order = [position[label] for label in wanted]
@@ -62,8 +86,16 @@ def aligned(matrix: Any, source: Any, target: Any, name: str = "cost_matrix") ->
         return source, target
     rows, columns = labels(matrix, 0), labels(matrix, 1)
     for own, right, wrong in ((labels(source), rows, columns), (labels(target), columns, rows)):
-        if are_names(own) and set(right or ()) != set(own or ()) == set(wrong or ()) and are_names(right):
+        if not (own and right and wrong and are_names(own) and set(right) != set(own) == set(wrong)):
+            continue
+        if are_names(right):
             raise ValueError(f"By its labels, {name} is transposed: pass its .T, with a row for each source.")
+        if len(right) == len(wrong) and own != wrong:  # as when a file of distances has only a header
+            bare, named = ("rows", "columns") if right is rows else ("columns", "rows")
+            raise ValueError(
+                f"The {bare} of {name} have no labels, and their weights have those of its {named}, in "
+                f"another order. Label the {bare} too, {BY_POSITION}"
+            )
     return (
         weights_in_order(source, "source", rows, f"the rows of {name}"),
         weights_in_order(target, "target", columns, f"the columns of {name}"),
@@ -72,10 +104,21 @@ def aligned(matrix: Any, source: Any, target: Any, name: str = "cost_matrix") ->
 
 def same_coordinates(points: Any, name: str, other: Any) -> Any:
     """`points` with its columns in the order of the other cloud's, if the two name the same coordinates."""
-    wanted = labels(other, 1)
-    if set(labels(points, 1) or ()) != set(wanted or ()):
-        return points
-    return in_order(points, name, wanted, "the other points' columns", axis=1)
+    own, wanted = labels(points, 1) or [], labels(other, 1) or []
+    if own and set(own) == set(wanted):
+        return in_order(points, name, wanted, "the other points' columns", axis=1)
+    ours, theirs = ([label.strip().casefold() for label in side] for side in (own, wanted))
+    for label, opposite in zip(ours, theirs, strict=False):
+        if label != opposite and label in theirs and not label.isdigit():
+            raise ValueError(
+                f"{name} has the columns {own}, but the other points have {wanted}, with {label!r} in "
+                f"another place. Give both the same columns, {BY_POSITION}"
+            )
+    return points
+
+
+def _is_shuffle(levels: list[Any], others: list[Any]) -> bool:
+    return levels != others and set(levels) == set(others) and len(levels) == len(others) == len(set(levels))
 
 
 def _repeated(found: Iterable[str]) -> list[str]:

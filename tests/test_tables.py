@@ -15,6 +15,13 @@ COSTS = pd.DataFrame([[1, 2, 3], [4, 1, 2]], index=["North", "South"], columns=l
 SOURCE, TARGET = pd.Series({"South": 4, "North": 2}), pd.Series({"z": 3, "y": 2, "x": 1})
 ARRAYS = [[1, 2, 3], [4, 1, 2]], [2, 4], [1, 2, 3]
 
+DAYS = pd.date_range("2024-01-01", periods=3)
+CELLS = pd.MultiIndex.from_tuples([(1, 2), (2, 1), (1, 1)], names=["row", "column"])
+
+
+def relabelled(columns, backwards):
+    return COSTS.set_axis(columns, axis=1), SOURCE, TARGET.set_axis(backwards)
+
 
 def through_torch(*problem):
     pytest.importorskip("torch")
@@ -53,6 +60,11 @@ LABELLED = {
     "default labels, sorted": (pd.DataFrame(ARRAYS[0]), [2, 4], pd.Series([1, 2, 3])[::-1]),
     "a series with no names": (COSTS, pd.Series([2, 4]), TARGET),
     "a table with no names": (pd.DataFrame(ARRAYS[0]), SOURCE[::-1], TARGET[::-1]),
+    "levels in another order": relabelled(CELLS, CELLS[::-1].swaplevel()),
+    "levels of another type": relabelled(CELLS, [(1.0, 1.0), (np.int64(2), 1), ("1", "2")]),
+    "counts of a table's rows": (COSTS, SOURCE, pd.DataFrame({"shop": list("zzzyyx")}).value_counts()),
+    "dates that a CSV header made text": relabelled(DAYS.strftime("%Y-%m-%d"), DAYS[::-1]),
+    "two kinds of missing label": relabelled(pd.Index([1, None, 3], dtype="Int64"), [3, np.nan, 1]),
     "the same repeated labels": (
         COSTS.set_axis(list("xxz"), axis=1),
         SOURCE,
@@ -90,12 +102,30 @@ def test_no_depot_of_a_shuffled_table_ships_more_than_its_stock():
         (COSTS, TARGET.rename({"y": "x"}), "'x' is repeated in target; 'y' is missing"),
         (COSTS.set_axis(list("xzz"), axis=1), TARGET, "'z' is repeated in the columns"),
         (COSTS.T, TARGET, "transposed"),
+        (*relabelled(pd.Index([0, 1, 2], name="shop"), [3, 1, 0])[::2], "'2' is missing from target"),
+        (COSTS.set_axis([2, 1, 5], axis=1), {0: 3, 1: 2, 2: 1}, "'5' is missing from target"),
         (ARRAYS[0], dict(TARGET), "target is a dict, but the columns of cost_matrix have no labels"),
     ],
 )
 def test_labels_that_do_not_match_are_named(solve, costs, target, message):
     with pytest.raises(ValueError, match=message):
         solve(costs, SOURCE, target)
+
+
+def test_a_square_table_with_only_a_header_does_not_pair_one_side_by_position():
+    distances = pd.read_csv(io.StringIO("x,y,z\n0,1,5\n1,0,2\n5,2,0"))
+    assert ottools.exact(distances, TARGET[::-1], TARGET).cost == 0
+    for table, bare in ((distances, "rows"), (distances.T, "columns")):
+        with pytest.raises(ValueError, match=f"The {bare} of cost_matrix have no labels"):
+            ottools.exact(table, TARGET, TARGET)
+
+
+@pytest.mark.parametrize("columns", [["lng", "lat"], ["Lon", "Lat"]])
+def test_coordinates_that_are_named_nearly_alike_are_not_crossed(columns):
+    here, there = pd.DataFrame({"lat": [0], "lon": [4]}), pd.DataFrame([[4, 3]], columns=columns)
+    assert Problem.from_points(here, there[columns[::-1]], [1], [1]).cost_matrix == 3
+    with pytest.raises(ValueError, match="in another place"):
+        Problem.from_points(here, there, [1], [1])
 
 
 def test_a_problem_takes_the_tables_names_and_puts_places_in_its_order():
