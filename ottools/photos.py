@@ -22,6 +22,7 @@ from ottools.solvers.entropic import sinkhorn
 __all__ = ["Transfer", "read", "save"]
 
 MAX_PIXELS = 210_000_000
+OVERSHOOT = 1.5  # resizing in mode I or F takes a bright edge past white, by less than this factor
 SAMPLE = 100_000  # pixels that are enough to find a palette
 BOXES = 200  # about as many as lesson 12's fixed boxes give for a lively picture
 SPREAD = 0.3  # that of a lively picture: the rocket has 0.22, and the coffee 0.39
@@ -65,7 +66,7 @@ def _open(photo: Any) -> Image.Image:
     if isinstance(photo, bytes | memoryview):
         return Image.open(io.BytesIO(photo))
     pixels = np.asarray(photo)
-    white = 65_535 if pixels.dtype == np.uint16 else 255 if pixels.dtype.kind in "iu" else 1
+    white = 65_535 if pixels.dtype.type is np.uint16 else 255 if pixels.dtype.kind in "iu" else 1
     is_picture = pixels.ndim >= 2 and pixels.shape[2:] in ((), (3,), (4,)) and pixels.dtype.kind in "biuf"
     if not (is_picture and pixels.size and pixels.min() >= 0 and pixels.max() <= white):
         raise ValueError(
@@ -78,7 +79,9 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     """Pillow's own conversion would clip deep greys, not scale them. Modes I and F have no fixed white."""
     levels = np.asarray(image)
     whites = {"I": (255, 65_535), "F": (1, 255, 65_535)}.get(image.mode, (65_535,))
-    white = next((white for white in whites if levels.max() <= white), whites[-1])
+    white = next((white for white in whites if levels.max() <= OVERSHOOT * white), whites[-1])
+    if white < whites[-1]:
+        levels = levels.clip(max=white)
     grey = _open(levels.astype(np.float32) / white)
     if "transparency" in image.info:
         grey.putalpha(_open(levels != image.info["transparency"]))

@@ -121,6 +121,17 @@ def test_a_palette_or_a_transparent_colour_reads_as_the_same_picture_in_rgba(mod
     np.testing.assert_array_equal(result[..., 3:], 255 * ~is_key[..., : int(has_key)])
 
 
+@pytest.mark.parametrize(("white", "dtype"), [(1, np.float32), (255, np.float32), (255, np.int32)])
+def test_an_edge_that_resizing_takes_past_white_does_not_blacken_the_picture(white, dtype):
+    edge = Image.fromarray((np.array([[0.4, 0.4, 1, 1]]) * white).astype(dtype)).resize((16, 1))
+    assert edge.getextrema()[1] > white
+    assert np.asarray(photos.read(edge))[0, [0, -1], 0].tolist() == [102, 255]
+
+
+def test_sixteen_bits_are_read_in_either_byte_order():
+    assert photos.read(np.full((1, 1), 29 * 257, ">u2")).getpixel((0, 0)) == (29, 29, 29)
+
+
 def test_a_transparent_grey_of_sixteen_bits():
     file = encoded(Image.fromarray(np.array([[257, 258, 65_535]], np.uint16)), transparency=258)
     assert np.asarray(photos.read(file)).tolist() == [[[1, 1, 1, 255], [1, 1, 1, 0], [255] * 4]]
