@@ -75,7 +75,7 @@ EXERCISES = [
             ),
             "smallest out": (
                 lambda x: x.min() + np.log(np.exp(x - x.min()).sum()),
-                "Take out the largest entry, not the smallest.",
+                "Take out the largest entry. With any other, an exponential can still overflow.",
             ),
         },
         vary=lambda case: [

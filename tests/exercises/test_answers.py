@@ -357,3 +357,9 @@ def test_each_exercise_is_tried_both_ways():
 def test_advice_that_does_not_fit_is_left_out(name, body, false_advice):
     verdict = check(name, body)
     assert verdict.heading == "Not yet" and false_advice not in verdict.text
+
+
+def test_right_values_of_the_wrong_type_are_not_called_close():
+    pytest.importorskip("torch")
+    verdict = TASKS["relocation_slopes"].check(lambda f: (f - f[:, None]).numpy())
+    assert "we need a tensor" in verdict.text and "close" not in verdict.text

@@ -41,6 +41,8 @@ class Trials:
         got, wanted = as_numbers(yours.value), as_numbers(expected.value)
         if got is None or wanted is None or wanted.dtype == bool:
             return ""
+        if same(got, wanted):  # the values are right, and only their form is at fault
+            return ""
         with np.errstate(all="ignore"):
             factor = got.sum() / wanted.sum()
         if self._always(lambda x, _: -x):
