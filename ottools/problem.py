@@ -57,6 +57,8 @@ class Problem:
             _names(target_names, m, "target"),
         )
         target_xy = tables.same_coordinates(target_xy, "target_xy", source_xy)
+        rows = _order_of(source_xy, rows, self.source_names)
+        columns = _order_of(target_xy, columns, self.target_names)
         self.source_xy = None if source_xy is None else _points(source_xy, "source", n, rows)
         self.target_xy = None if target_xy is None else _points(target_xy, "target", m, columns)
         self.unit = unit
@@ -96,7 +98,10 @@ def default_names(count: int, side: str) -> list[str]:
 
 def _named(side: str, weights: Any, given: Sequence[str] | None, order: Labels) -> tuple[Any, Labels, Labels]:
     """One side's weights, the labels whose order it follows, and its names. `order` is from the table."""
-    own, names = tables.labels(weights), None if given is None else [str(name) for name in given]
+    own = tables.labels(weights)
+    if known := order if tables.are_names(order) else own:  # names may have labels too
+        given = tables.in_order(given, f"{side}_names", known, f"the {side}s")
+    names = None if given is None else [str(name) for name in given]
     if not tables.are_names(order) and set(order or ()) != set(own or ()):
         order = names if names and sorted(names) == sorted(own or ()) else own
         if order is names and names:  # the costs have no labels, so the names tell their order
@@ -112,9 +117,16 @@ def _names(names: Labels, count: int, side: str) -> list[str]:
     return names or default_names(count, side)
 
 
+def _order_of(places: Any, order: Labels, names: list[str]) -> Labels:
+    """The labels that the rows of `places` must follow: the names, if those are what they are labelled by."""
+    return names if sorted(tables.labels(places) or ()) == sorted(names) else order
+
+
 def _points(values: ArrayLike, side: str, count: int, order: Labels = None) -> Matrix:
     name = f"{side}_xy"
-    points = numbers(tables.in_order(values, name, order, f"the {side}s"), name, ndim=2).astype(float)
+    points = numbers(
+        tables.in_order(values, name, order or tables.labels(values), f"the {side}s"), name, ndim=2
+    ).astype(float)
     if points.shape != (count, 2) or not np.isfinite(points).all():
         raise ValueError(f"{name} must be {count} rows of finite (x, y), one for each weight.")
     return points

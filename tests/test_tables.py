@@ -136,6 +136,17 @@ def test_a_problem_takes_the_tables_names_and_puts_places_in_its_order():
     assert Problem(COSTS, SOURCE, TARGET, source_names="NS").source_names == ["N", "S"]
 
 
+def test_labelled_names_and_places_go_to_their_own_rows():
+    assert Problem(
+        COSTS, SOURCE, TARGET, source_names=pd.Series({"South": "S", "North": "N"})
+    ).source_names == ["N", "S"]
+    places = {"S": (5, 6), "N": (0, 1)}
+    for labelled in (places, pd.DataFrame(places).T):
+        assert Problem(*ARRAYS, source_names="NS", source_xy=labelled).source_xy.tolist() == [[0, 1], [5, 6]]
+    problem = Problem.from_points(places, [[0, 0]], {"N": 1, "S": 2}, [3])
+    assert (problem.source_names, problem.source.tolist()) == (["S", "N"], [2, 1])
+
+
 def test_names_tell_the_order_of_costs_that_have_no_labels():
     problem = Problem(ARRAYS[0], SOURCE, dict(TARGET), source_names=["North", "South"], target_names="xyz")
     assert (problem.source.tolist(), problem.target.tolist()) == ARRAYS[1:]
