@@ -19,6 +19,7 @@ from ottools.recolouring import GRID, Blend, ColourMap, in_bytes, reduced
 __all__ = ["Transfer", "read", "save"]
 
 MAX_PIXELS = 210_000_000
+OVERSHOOT = 1.5  # resizing in mode I or F takes a bright edge past white, by less than this factor
 SAMPLE = 200_000  # pixels that are enough to find a palette
 STRIP = 4_000_000  # pixels recoloured at a time, to spare a second copy of a large picture
 
@@ -64,7 +65,9 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     """Pillow's own conversion would clip deep greys, not scale them. Modes I and F have no fixed white."""
     levels = np.asarray(image)
     whites = {"I": (255, 65_535), "F": (1, 255, 65_535)}.get(image.mode, (65_535,))
-    white = next((white for white in whites if levels.max() <= white), whites[-1])
+    white = next((white for white in whites if levels.max() <= OVERSHOOT * white), whites[-1])
+    if white < whites[-1]:
+        levels = levels.clip(max=white)
     grey = _open(levels.astype(np.float32) / white)
     if "transparency" in image.info:
         grey.putalpha(_open(levels != image.info["transparency"]))

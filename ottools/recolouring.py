@@ -20,7 +20,7 @@ TOLERANCE = 1e-4  # of the plan's sums, which is far less than a step of 1/255 i
 def in_bytes(picture: ArrayLike) -> Pixels:
     """A copy of an array, with levels from 0 to 255. A grey one keeps its two axes."""
     pixels = np.asarray(picture)
-    white = 65_535 if pixels.dtype == np.uint16 else 255 if pixels.dtype.kind in "iu" else 1
+    white = 65_535 if pixels.dtype.type is np.uint16 else 255 if pixels.dtype.kind in "iu" else 1
     is_picture = pixels.ndim >= 2 and pixels.shape[2:] in ((), (3,), (4,)) and pixels.dtype.kind in "biuf"
     if not (is_picture and pixels.size and pixels.min() >= 0 and pixels.max() <= white):
         raise ValueError(
