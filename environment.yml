@@ -10,6 +10,7 @@ dependencies:
   - numpy>=2
   - scipy>=1.15
   - matplotlib-base>=3.9
+  - threadpoolctl>=3.5
   - pillow>=11
   - pytorch-cpu>=2.6
   - scikit-learn>=1.4

@@ -14,10 +14,13 @@ from ottools.problem import Problem
 from ottools.results import ConvergenceError, ExactResult, SinkhornResult
 from ottools.solvers.entropic import sinkhorn
 from ottools.solvers.exact import exact
+from ottools.spaces import Clouds, Grid
 
 __all__ = [
+    "Clouds",
     "ConvergenceError",
     "ExactResult",
+    "Grid",
     "Problem",
     "SinkhornResult",
     "exact",

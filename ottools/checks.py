@@ -59,7 +59,7 @@ class Checked(NamedTuple):
         return source, target
 
     def asked(self, item: tuple[Any, ...] = ()) -> Asked:
-        costs = in_numpy(self.cost_matrix[item])
+        costs = self.cost_matrix if self.xp is np else in_numpy(self.cost_matrix[item])
         return self.naming._replace(cost_matrix=costs, source=self.source[item], target=self.target[item])
 
 
@@ -112,8 +112,10 @@ def check_values(xp: Any, cost_matrix: Array, source: Array, target: Array, equa
     supply, supply_rounding = check_weights(xp, source, "source")
     demand, demand_rounding = check_weights(xp, target, "target")
     check_shape(cost_matrix.shape[-2:], supply.shape[-1], demand.shape[-1])
-    costs, rounding = xp.asarray(cost_matrix, dtype=xp.float64), np.maximum(supply_rounding, demand_rounding)
-    cheapest = _cheapest(costs)
+    costs, cheapest, rounding = cost_matrix, 0.0, np.maximum(supply_rounding, demand_rounding)
+    if hasattr(costs, "dtype"):  # clouds and grids have checked their own
+        costs = xp.asarray(costs, dtype=xp.float64)
+        cheapest = _cheapest(costs)
     demand = balanced(supply, demand, rounding) if equal else demand
     return Checked(xp, costs, supply, demand, rounding, cheapest, Asked(may_leave=not equal))
 
@@ -124,6 +126,8 @@ def numbers(values: ArrayLike, name: str, ndim: int | None = None) -> NDArray[An
     try:
         array = np.asarray(values)
     except ValueError:
+        if hasattr(values, "__array__"):  # it has said why it has no array to give
+            raise
         raise ValueError(f"{name} is ragged: {_odd_row(values)}. Make every row the same length.") from None
     except (RuntimeError, TypeError) as error:  # tensors that need gradients, are on a GPU or are bfloat16
         raise ValueError(

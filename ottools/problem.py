@@ -30,6 +30,7 @@ def check_problem(
     max_routes: float = np.inf,
     remedy: str = "",
     equal: bool = True,
+    stored: bool = True,
 ) -> Checked:
     """One problem as a user brings it. One that is too large is refused before its costs are read."""
     if isinstance(cost_matrix, Problem):
@@ -42,6 +43,11 @@ def check_problem(
             "Give source and target after cost_matrix, or an ottools.Problem in place of all three."
         )
     else:
+        if hasattr(cost_matrix, "flat_weights"):  # clouds, or a grid
+            source, target = (
+                cost_matrix.flat_weights(source, "source"),
+                cost_matrix.flat_weights(target, "target"),
+            )
         source, target = tables.aligned(cost_matrix, source, target)
         names, unit = (
             (tables.index_of(cost_matrix, 0, source), tables.index_of(cost_matrix, 1, target)),
@@ -50,7 +56,8 @@ def check_problem(
     with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
         supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
         check_size((len(supply), len(demand)), max_routes, remedy)
-        checked = check_values(np, numbers(cost_matrix, "cost_matrix", ndim=2), supply, demand, equal)
+        costs = numbers(cost_matrix, "cost_matrix", ndim=2) if stored else cost_matrix
+        checked = check_values(np, costs, supply, demand, equal)
     return checked._replace(naming=checked.naming._replace(labels=names, unit=unit))
 
 
@@ -187,7 +194,9 @@ def _order_of(places: Any, order: Labels, names: list[str]) -> Labels:
 
 def _points(values: ArrayLike, name: str, count: int, order: Labels = None) -> Matrix:
     with tables.naming_cells(**{name: values}):
-        points = numbers(tables.in_order(values, name, order or tables.labels(values), f"the {name[:6]}s"), name, ndim=2).astype(float)
+        points = numbers(
+            tables.in_order(values, name, order or tables.labels(values), f"the {name[:6]}s"), name, ndim=2
+        ).astype(float)
         if points.shape != (count, 2) or not np.isfinite(points).all():
             raise ValueError(f"{name} must be {count} rows of two finite numbers, one row for each weight.")
     return points

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ottools.checks import Asked, Matrix, Vector
+from ottools import tables
+from ottools.checks import Asked, Matrix, Vector, numbers
 from ottools.problem import default_names
 
 SHOWN = 12  # the most places on a side for which a plan prints as a table
@@ -39,12 +41,26 @@ class _Result:
     @property
     def unsent(self) -> Vector:
         """What is left at each source. With `penalty`, one that sends more than it has gets less than 0."""
-        return self.asked.source - self.plan.sum(axis=1)
+        return self.asked.source - self._sums(1)
 
     @property
     def unmet(self) -> Vector:
         """What each target still wants."""
-        return self.asked.target - self.plan.sum(axis=0)
+        return self.asked.target - self._sums(0)
+
+    def apply(self, values: ArrayLike) -> Matrix:
+        """`plan @ values`, for values with a row for each target. For clouds and grids it needs no plan."""
+        targets = (
+            tables.labels(dict.fromkeys(self._labels(1)))
+            if hasattr(values, "iloc") and self.asked.labels[1] is not None
+            else None
+        )
+        array = numbers(tables.in_order(values, "values", targets, "the targets"), "values").astype(float)
+        if array.ndim not in (1, 2) or len(array) != len(self.g):
+            raise ValueError(
+                f"values has shape {array.shape}, but needs a row for each of {len(self.g):,} targets."
+            )
+        return self._times(array.reshape(len(array), -1)).reshape(len(self.f), *array.shape[1:])
 
     def table(self) -> Any:
         """The plan as a pandas DataFrame, with the labels that the costs had."""
@@ -56,13 +72,21 @@ class _Result:
         source, target = (
             pandas.Series(list(self._labels(axis))).to_numpy()[k] for axis, k in enumerate((i, j))
         )
-        amounts, costs = self.plan[i, j], self.asked.cost_matrix[i, j]
+        amounts, costs = self.plan[i, j], np.asarray(self.asked.cost_matrix)[i, j]
         columns = {"source": source, "target": target, "amount": amounts, "unit_cost": costs}
         return pandas.DataFrame(columns | {"cost": amounts * costs})
 
+    def _times(self, values: Matrix) -> Matrix:
+        return self.plan @ values
+
+    def _sums(self, axis: int) -> Vector:
+        return self.plan.sum(axis=axis)
+
     def _labels(self, axis: int) -> Any:
         given = self.asked.labels[axis]
-        return default_names(self.plan.shape[axis], ("source", "target")[axis]) if given is None else given
+        return (
+            default_names(len((self.f, self.g)[axis]), ("source", "target")[axis]) if given is None else given
+        )
 
     def _summary(self) -> str:
         return f"cost {amount(self.cost, abs(self.cost), digits=7)}"

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ottools import tables
 from ottools.checks import Matrix, check_size, numbers
-from ottools.distances import squared_distances
+from ottools.problem import squared_distances
 
 MAX_STORED = 100_000_000  # entries of a matrix of costs or loads
 
@@ -21,6 +21,7 @@ class Space(ABC):
     x: Matrix
     y: Matrix
     max_routes: float
+    device = "cpu"
     axes: Sequence[Any] = ()  # the labels of x and y, if both came as tables
 
     @property
@@ -28,7 +29,7 @@ class Space(ABC):
         return len(self.x), len(self.y)
 
     @abstractmethod
-    def flat(self, weights: Any, name: str) -> Any:
+    def flat_weights(self, weights: Any, name: str) -> Any:
         """One side's weights as a flat list, in the order of its points."""
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Matrix:
@@ -52,16 +53,16 @@ class Clouds(Space):
 
     def __init__(self, x: ArrayLike, y: ArrayLike) -> None:
         y = tables.same_coordinates(y, "y", x)
-        self.tables = x, y
+        self.tables: tuple[Any, Any] = x, y
         self.x, self.y = _cloud(x, "x"), _cloud(y, "y")
         if self.x.shape[1] != self.y.shape[1]:
             raise ValueError(
                 f"A point of x has {self.x.shape[1]} coordinates, but one of y has {self.y.shape[1]}."
             )
         if hasattr(x, "iloc") and hasattr(y, "iloc"):
-            self.axes = [cast_index(x), cast_index(y)]
+            self.axes = [points.index for points in self.tables]
 
-    def flat(self, weights: Any, name: str) -> Any:
+    def flat_weights(self, weights: Any, name: str) -> Any:
         cloud, points = ("x", self.tables[0]) if name == "source" else ("y", self.tables[1])
         return tables.weights_in_order(weights, name, tables.labels(points), f"the rows of {cloud}")
 
@@ -82,7 +83,9 @@ class Grid(Space):
     def __init__(self, shape: int | Sequence[int]) -> None:
         lengths = np.atleast_1d(numbers(shape, "shape"))
         if lengths.ndim > 1 or not 1 <= len(lengths) <= 3 or lengths.dtype.kind == "f" or lengths.min() < 1:
-            raise ValueError(f"A grid's shape is 1 to 3 whole numbers, as in Grid(image.shape), not {shape!r}.")
+            raise ValueError(
+                f"A grid's shape is 1 to 3 whole numbers, as in Grid(image.shape), not {shape!r}."
+            )
         self.lengths = tuple(lengths.tolist())
         if prod(self.lengths) > 2**22 or max(self.lengths) > 4096:
             raise ValueError(
@@ -90,10 +93,12 @@ class Grid(Space):
             )
         self.x = self.y = np.indices(self.lengths, dtype=float).reshape(len(lengths), -1).T
 
-    def flat(self, weights: Any, name: str) -> Any:
+    def flat_weights(self, weights: Any, name: str) -> Any:
         array = numbers(weights, name)
         if array.shape not in (self.lengths, (len(self.x),)):
-            advice = " For a colour picture, take one channel or their mean." * (array.shape[:-1] == self.lengths)
+            advice = " For a colour picture, take one channel or their mean." * (
+                array.shape[:-1] == self.lengths
+            )
             raise ValueError(f"{name} has shape {array.shape}, but the grid {self.lengths}.{advice}")
         return array.ravel()
 
@@ -106,5 +111,7 @@ def _cloud(points: Any, name: str) -> Matrix:
             raise ValueError(f"{name} must have a row for each point, but has shape {cloud.shape}.")
         if not (np.abs(cloud) < 1e150).all():
             i, k = np.argwhere(~(np.abs(cloud) < 1e150))[0]
-            raise ValueError(f"{name}[{i}, {k}] is {cloud[i, k]:g}. Every coordinate and its square must be finite.")
+            raise ValueError(
+                f"{name}[{i}, {k}] is {cloud[i, k]:g}. Every coordinate and its square must be finite."
+            )
     return cloud

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ottools.checks import Array
 from ottools.solvers.dual import Point, SemiDual
+from ottools.solvers.progress import Bar
 
 MEMORY = 16  # past steps that Anderson's method mixes
 LONGEST_STEP = 20  # in y; a longer step leaves the region that its model describes
@@ -12,8 +13,8 @@ LONGEST_STEP = 20  # in y; a longer step leaves the region that its model descri
 class Ascent:
     """A climb towards an error of `tol`, which remembers where it is and how many steps it has taken."""
 
-    def __init__(self, dual: SemiDual, tol: float) -> None:
-        self.dual, self.tol = dual, tol
+    def __init__(self, dual: SemiDual, tol: float, bar: Bar) -> None:
+        self.dual, self.tol, self.bar = dual, tol, bar
         self.point, self.steps, self.uses_newton = dual.at(0 * dual.target), 0, False
 
     @property
@@ -36,9 +37,10 @@ class Ascent:
         while error > (self.tol if self.uses_newton else enough) and self.steps < max_steps:
             self.point = next(method)
             self.steps, error = self.steps + 1, self.error
+            self.bar.show(self.steps, error, enough)
             if error < milestone / 10:
                 milestone, deadline = error, self.steps + patience
-            elif self.steps > deadline and not self.uses_newton:
+            elif self.steps > deadline and not self.uses_newton and self.dual.has_curvature:
                 self.uses_newton = True
                 method = self._method()
             if self.dual.has_roamed(self.point):

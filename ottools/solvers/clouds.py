@@ -19,8 +19,10 @@ THREADS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") e
 class CloudKernel(Kernel):
     """The exponent (f + g − |x − y|²) / λ is one matrix product, of points with two more coordinates."""
 
+    xp = np
+
     def __init__(self, x: Matrix, y: Matrix, reg: float) -> None:
-        self.xp, self.x, self.y = np, x, y
+        self.x, self.y = x, y
         self.spread = reach(x, y)
         self._set(np.zeros((len(x), 1)), np.zeros((1, len(y))), reg)
 

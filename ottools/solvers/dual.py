@@ -7,7 +7,7 @@ v = target * exp(y). That leaves y, a correction to the absorbed prices in units
 from typing import Any, NamedTuple
 
 from ottools.checks import Array
-from ottools.solvers.geometry import Kernel
+from ottools.solvers.geometry import Kernel, StoredKernel
 
 ROAMING = 60  # how far y may move from 0 before it is absorbed; v then stays far inside float64
 LIGHTEST = 1e-30  # lighter weights are raised to this while we climb, to keep u and v in range
@@ -37,9 +37,8 @@ class SemiDual:
     def at(self, y: Array) -> Point:
         """Two products with the kernel: all the work of one Sinkhorn iteration."""
         v = self.target * self.xp.exp(y)
-        row_sums = self.kernel.row_sums(v)
-        u = self.source / row_sums
-        received = self.kernel.column_sums(u) * v
+        row_sums, column_sums = self.kernel.sweep(v, self.source)
+        u, received = self.source / row_sums, column_sums * v
         height = self.target @ y.mT - self.source.mT @ self.xp.log(row_sums)
         error = abs(received - self.target).sum(axis=-1, keepdims=True)
         return Point(y, u, v, self.source, received, self.target, height, error)
@@ -60,6 +59,10 @@ class SemiDual:
     def reweigh(self) -> None:
         """Hard totals ask for the same at any prices."""
 
+    @property
+    def has_curvature(self) -> bool:
+        return isinstance(self.kernel, StoredKernel)
+
     def has_roamed(self, point: Point) -> bool:
         return bool(abs(point.y).max() > ROAMING)
 
@@ -75,6 +78,7 @@ class SemiDual:
 
     def links(self, point: Point) -> Array:
         """How strongly each pair of targets competes for the same sources."""
+        assert isinstance(self.kernel, StoredKernel)
         root = self.kernel.scaled(point.u / point.sent**0.5, point.v)
         self.xp.clip(root, 1e-75, None, out=root)  # products of smaller numbers would be slow
         return root.mT @ root

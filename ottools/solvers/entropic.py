@@ -9,12 +9,15 @@ from numpy.typing import ArrayLike
 from ottools.checks import Checked, Settings, check_settings, first, in_numpy, refusal
 from ottools.problem import Problem, check_problem, plan_cost
 from ottools.results import ConvergenceError, SinkhornResult, objective
+from ottools.solvers.geometry import Scaled
 from ottools.solvers.reduction import Reduced, reduce
 from ottools.solvers.stages import Solution, ascend
 from ottools.solvers.unbalanced import at_best_total, reduce_soft, ship_part, soft_objective
+from ottools.solvers.unstored import UnstoredResult, reduce_space
+from ottools.spaces import Space
 
 MAX_ROUTES = 100_000_000
-TOO_LARGE = "Cluster or sample the points, or use GeomLoss or OTT-JAX."
+TOO_LARGE = "For squared distances, ottools.Clouds and ottools.Grid need no matrix."
 
 # float64 keeps 16 digits of a cost, and the plan depends on cost / λ. This leaves it four.
 FINEST_REG = 1e-12
@@ -22,7 +25,7 @@ HARMLESS = 1e4  # costs up to this many λ lose no digits that matter
 
 
 def sinkhorn(
-    cost_matrix: ArrayLike | Problem,
+    cost_matrix: ArrayLike | Problem | Space,
     source: ArrayLike | None = None,
     target: ArrayLike | None = None,
     reg: float | None = None,
@@ -39,7 +42,8 @@ def sinkhorn(
     running out of iterations raises `ConvergenceError`. The limits are 100,000,000 routes, and a λ of 1e-12
     times the differences between the costs.
 
-    A `Problem` stands for all three arrays. If `cost_matrix` is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
+    `Clouds` or a `Grid` can stand for `cost_matrix`, and have limits of their own. A `Problem` stands for all
+    three arrays. If `cost_matrix` is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
     label, and the plan is in the table's order. Where the labels differ and one side's are only pandas'
     default 0, 1, 2, ..., the entries are paired by position.
 
@@ -59,7 +63,10 @@ def sinkhorn(
         raise ValueError("Give mass or penalty, and not both: one fixes the total, and the other frees it.")
     settings = check_settings(reg, tol, max_iter, penalty)
     equal = mass is None and not settings.is_soft
-    problem = check_problem(cost_matrix, source, target, MAX_ROUTES, TOO_LARGE, equal)
+    if isinstance(cost_matrix, Space) and mass is None:
+        problem = check_problem(cost_matrix, source, target, cost_matrix.max_routes, "", equal, stored=False)
+    else:
+        problem = check_problem(cost_matrix, source, target, MAX_ROUTES, TOO_LARGE, equal)
     if mass is None:
         return _result(problem, solve(problem, settings), settings)
 
@@ -75,11 +82,16 @@ def sinkhorn(
 
 def solve(problem: Checked, settings: Settings) -> Solution:
     """Reduce, ascend and restore. The vectors are flat again, and a plan that has not converged is raised."""
-    reduced = reduce_soft(problem, settings) if settings.is_soft else reduce(problem, HARMLESS * settings.reg)
-    _check_resolution(reduced, settings)
-    xp, costs = problem.xp, reduced.cost_matrix
+    if isinstance(problem.cost_matrix, Space):
+        reduced = reduce_space(problem, settings)
+    elif settings.is_soft:
+        reduced = reduce_soft(problem, settings)
+    else:
+        reduced = reduce(problem, harmless_spread=HARMLESS * settings.reg)
+    _check_resolution(reduced, settings, isinstance(problem.cost_matrix, Space))
+    xp, costs, device = problem.xp, reduced.cost_matrix, problem.cost_matrix.device
     mass = 1 if settings.is_soft else problem.source.sum(axis=-1, keepdims=True)
-    source, target = (xp.asarray(mass * w, device=costs.device) for w in (reduced.source, reduced.target))
+    source, target = (xp.asarray(mass * w, device=device) for w in (reduced.source, reduced.target))
     found = ascend(
         xp, costs, source[..., :, None], target[..., None, :], float(reduced.spread.max()), settings
     )
@@ -100,9 +112,9 @@ def solve(problem: Checked, settings: Settings) -> Solution:
     return solution
 
 
-def _check_resolution(reduced: Reduced, settings: Settings) -> None:
+def _check_resolution(reduced: Reduced, settings: Settings, is_space: bool) -> None:
     reg, spread = settings.reg, reduced.spread
-    if not settings.is_soft:  # a soft place that is this far off gets nothing
+    if not (settings.is_soft or is_space):  # a soft place that is far off gets nothing, and a shift is exact
         spread = np.maximum(spread, in_numpy(reduced.column_minima).max(axis=-1))
     if (is_too_fine := reg < FINEST_REG * spread).any():
         item = first(is_too_fine)
@@ -118,12 +130,15 @@ def _result(
     problem: Checked, solution: Solution, settings: Settings, item: tuple[Any, ...] = ()
 ) -> SinkhornResult:
     """The result for one problem of a batch, or for the only one."""
-    plan, f, g, sent, received, error = (in_numpy(part[item]) for part in solution[:-1])
+    f, g, sent, received, error = (in_numpy(part[item]) for part in solution[1:-1])
     asked = problem.asked(item)
     value = (
         soft_objective(problem, solution, settings)[item]
         if settings.is_soft
         else objective(f, g, sent, received)
     )
-    cost = plan_cost(asked.cost_matrix, plan)
+    if isinstance(solution.plan, Scaled):
+        return UnstoredResult(solution, float(value), asked)
+    plan = in_numpy(solution.plan[item])
+    cost = plan_cost(np.asarray(asked.cost_matrix), plan)
     return SinkhornResult(plan, cost, f, g, float(value), solution.iterations, float(error), asked=asked)

@@ -1,5 +1,7 @@
-"""The kernel of a stored cost matrix. Nothing else holds an n × m matrix from one step to the next."""
+"""What the dual asks of a kernel, and the kernel of a stored cost matrix. `clouds` and `grid` store none."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from math import exp
 from typing import Any
 
@@ -10,23 +12,58 @@ from ottools.checks import Array
 LOWEST_EXPONENT, HEADROOM = -350, 500
 
 
-class Kernel:
+class Kernel(ABC):
     """K = exp((f + g − C) / λ), where f and g are the prices that it has absorbed."""
+
+    xp: Any
+    reg: float
+    f: Array
+    g: Array
+
+    @abstractmethod
+    def absorb(self, g: Array, reg: float) -> None:
+        """Become the kernel at `reg` whose prices are near `g`, and in which no row or column is all but 0."""
+
+    @abstractmethod
+    def sweep(self, v: Array, source: Array, power: float = 1) -> tuple[Array, Array]:
+        """K v, and Kᵀ u for u = source / (K v) ** power."""
+
+    @abstractmethod
+    def times(self, values: Array) -> Array:
+        """K @ values."""
+
+    def into_plan(self, u: Array, v: Array) -> Any:
+        return Scaled(self, u, v)
+
+
+@dataclass
+class Scaled:
+    """The plan u * K * v, for a kernel that is not stored."""
+
+    kernel: Kernel
+    u: Array
+    v: Array
+
+    def __matmul__(self, values: Array) -> Array:
+        return self.u * self.kernel.times(self.v.mT * values)
+
+    def __imul__(self, factor: Array) -> "Scaled":
+        self.u = self.u * factor
+        return self
+
+
+class StoredKernel(Kernel):
+    """It holds the one n × m matrix that lasts from step to step."""
 
     def __init__(self, xp: Any, cost_matrix: Array, reg: float) -> None:
         """The textbook's kernel, with no prices. At the first stage's λ it is safe."""
         self.xp, self.cost_matrix, self.reg = xp, cost_matrix, reg
-        self.f: Array = 0.0
-        self.g: Array = 0.0
+        self.f = self.g = 0.0
         self._stored, self._unit = cost_matrix * (-1 / reg), 1.0  # K is their product
         xp.exp(self._stored, out=self._stored)
 
     def absorb(self, g: Array, reg: float) -> None:
-        """Become the kernel at `reg` whose prices are near `g`, in the memory of the old one.
-
-        f gives every row a top entry of 1. Then g is raised until every column has one too, so that nothing
-        is ever divided by 0.
-        """
+        """f gives every row a top entry of 1. Then g is raised until every column has one too."""
         xp = self.xp
         exponent = xp.subtract(g, self.cost_matrix, out=self._stored)
         f = -xp.amax(exponent, axis=-1, keepdims=True)
@@ -38,13 +75,13 @@ class Kernel:
         self._stored, self._unit = xp.exp(exponent, out=exponent), exp(-HEADROOM)
         self.f, self.g, self.reg = f, g + lift, reg
 
-    def row_sums(self, v: Array) -> Array:
-        """K v."""
-        return self._stored @ v.mT * self._unit
+    def sweep(self, v: Array, source: Array, power: float = 1) -> tuple[Array, Array]:
+        row_sums = self.times(v.mT)
+        u = source / (row_sums if power == 1 else row_sums**power)
+        return row_sums, u.mT @ self._stored * self._unit
 
-    def column_sums(self, u: Array) -> Array:
-        """Kᵀ u."""
-        return u.mT @ self._stored * self._unit
+    def times(self, values: Array) -> Array:
+        return self._stored @ values * self._unit
 
     def scaled(self, u: Array, v: Array) -> Array:
         """u * K * v, as a new matrix."""

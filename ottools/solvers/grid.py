@@ -16,7 +16,10 @@ class Blur:
 
     def __init__(self, lengths: tuple[int, ...], reg: float) -> None:
         self.lengths, self.reg = lengths, reg
-        self.kernels = {n: np.exp((RANGE - _gaps(np.arange(n), n) ** 2 / reg).clip(-RANGE)) for n in lengths}
+        self.kernels = {
+            n: np.exp((RANGE - np.subtract.outer(range(n), range(n)) ** 2 / reg).clip(-RANGE))
+            for n in lengths
+        }
         self.is_plain_enough = True
 
     def __call__(self, h: Matrix, needed: Mask | bool = True) -> Matrix:
@@ -58,15 +61,19 @@ class Blur:
                 top = tilted.max(axis=1, keepdims=True)
                 tilted -= np.where(top > -np.inf, top, 0) - RANGE
                 sums = np.exp(tilted.clip(-RANGE, out=tilted), out=tilted) @ cross
-                out[first : first + height, left : left + width] = np.log(sums) + (top - RANGE) - offsets**2 / reg
+                out[first : first + height, left : left + width] = (
+                    np.log(sums) + (top - RANGE) - offsets**2 / reg
+                )
         return out
 
 
 class GridKernel(Kernel):
     """The sources are the pixels `rows`, and the targets the pixels `columns`."""
 
+    xp = np
+
     def __init__(self, lengths: tuple[int, ...], rows: Mask, columns: Mask, reg: float) -> None:
-        self.xp, self.lengths, self.rows, self.columns = np, lengths, rows, columns
+        self.lengths, self.rows, self.columns = lengths, rows, columns
         self.f, self.g = np.zeros((rows.sum(), 1)), np.zeros((1, columns.sum()))
         self.reg, self.blur = reg, Blur(lengths, reg)
 
@@ -80,7 +87,9 @@ class GridKernel(Kernel):
     def sweep(self, v: Matrix, source: Matrix, power: float = 1) -> tuple[Matrix, Matrix]:
         f, g = self.f.T / self.reg, self.g / self.reg
         log_sums = f + self._log_sums(g + np.log(v), self.columns, self.rows)
-        column_sums = np.exp(g + self._log_sums(f + np.log(source.T) - power * log_sums, self.rows, self.columns))
+        column_sums = np.exp(
+            g + self._log_sums(f + np.log(source.T) - power * log_sums, self.rows, self.columns)
+        )
         return np.exp(log_sums).T, column_sums
 
     def times(self, values: Matrix) -> Matrix:
@@ -92,16 +101,7 @@ class GridKernel(Kernel):
                 product[:, k] += (-1) ** sign * np.exp(self.f[:, 0] / self.reg + logs[0])
         return product
 
-    def turned(self) -> "GridKernel":
-        kernel = GridKernel(self.lengths, self.columns, self.rows, self.reg)
-        kernel.f, kernel.g = self.g.T, self.f.T
-        return kernel
-
     def _log_sums(self, h: Matrix, given: Mask, wanted: Mask) -> Matrix:
         image = np.full(len(given), -np.inf)
         image[given] = h[0]
         return self.blur(image.reshape(self.lengths), wanted.reshape(self.lengths)).ravel()[None, wanted]
-
-
-def _gaps(i: Matrix, n: int) -> Matrix:
-    return i - np.arange(n)[:, None]

@@ -33,9 +33,8 @@ class Reduced:
 
     def restore(self, plan: Array, f: Array, g: Array) -> tuple[Array, Array, Array]:
         """Plans and prices for the original costs. Places with no weight get the price -inf."""
-        return self._put_back(plan, 0.0, self.rows, self.columns), *self.everywhere(
-            f + self.row_minima, g + self.column_minima, -np.inf
-        )
+        plan = self._put_back(plan, 0.0, self.rows, self.columns) if hasattr(plan, "shape") else plan
+        return plan, *self.everywhere(f + self.row_minima, g + self.column_minima, -np.inf)
 
     def everywhere(self, by_row: Array, by_column: Array, fill: float) -> tuple[Array, Array]:
         """Values for all the original rows and columns, with `fill` for those that were left out."""

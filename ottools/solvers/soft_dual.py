@@ -31,11 +31,10 @@ class SoftDual(SemiDual):
     def at(self, y: Array) -> Point:
         xp, (row_give, column_give) = self.xp, self.give
         v = self.target * xp.exp((1 - column_give) * y)
-        row_sums = self.kernel.row_sums(v)
+        row_sums, column_sums = self.kernel.sweep(v, self.source, 1 - row_give)
         sent, by_rows = _tilted(xp, self.source, xp.log(row_sums), row_give, -2)
         wanted, by_columns = _tilted(xp, self.target, -y, column_give, -1)
-        u = sent / row_sums
-        received = self.kernel.column_sums(u) * v
+        u, received = sent / row_sums, column_sums * v / xp.exp(row_give * by_rows)
         error = abs(received - wanted).sum(axis=-1, keepdims=True)
         return Point(y, u, v, sent, received, wanted, -by_rows - (1 - column_give) * by_columns, error)
 

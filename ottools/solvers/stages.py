@@ -9,7 +9,8 @@ import numpy as np
 from ottools.checks import Array, Settings
 from ottools.solvers.ascent import Ascent
 from ottools.solvers.dual import SemiDual
-from ottools.solvers.geometry import Kernel
+from ottools.solvers.geometry import StoredKernel
+from ottools.solvers.progress import Bar
 from ottools.solvers.soft_dual import SoftDual
 
 
@@ -41,22 +42,27 @@ def handover(spread: float, reg: float, tol: float) -> float:
 
 
 def climb_in_stages(dual: SemiDual, regs: list[float], enough: float, tol: float, max_iter: int) -> Ascent:
-    ascent, last = Ascent(dual, tol), None
-    for now, then in pairwise(regs):
-        ascent.climb(enough, max_iter - 1)  # the last stage always gets a step
-        g = dual.prices(ascent.point)
-        # Prices move almost along a straight line in λ, so two stages predict the next.
-        ascent.restart(g if last is None else g + (g - last) * then / now, then)
-        last = g
-    ascent.climb(tol, max_iter)
+    with Bar(len(regs)) as bar:
+        ascent, last = Ascent(dual, tol, bar), None
+        for now, then in pairwise(regs):
+            ascent.climb(enough, max_iter - 1)  # the last stage always gets a step
+            g = dual.prices(ascent.point)
+            # Prices move almost along a straight line in λ, so two stages predict the next.
+            ascent.restart(g if last is None else g + (g - last) * then / now, then)
+            last, bar.stage = g, bar.stage + 1
+        ascent.climb(tol, max_iter)
     return ascent
 
 
 def ascend(
     xp: Any, costs: Array, source: Array, target: Array, spread: float, settings: Settings
 ) -> Solution:
-    """Solve for costs between 0 and `spread`, except on routes that no plan needs, and equal totals."""
-    if costs.shape[-1] > costs.shape[-2]:  # keep y, and so Newton's matrix, on the smaller side
+    """Solve for costs between 0 and `spread`, except on routes that no plan needs, and equal totals.
+
+    In place of the costs there may be a function from λ to a kernel that is not stored.
+    """
+    is_stored = not callable(costs)
+    if is_stored and costs.shape[-1] > costs.shape[-2]:  # keep y, and so Newton's matrix, on the smaller side
         turned = settings._replace(penalty=(settings.penalty[1], settings.penalty[0]))
         plan, g, f, received, sent, error, steps = ascend(xp, costs.mT, target.mT, source.mT, spread, turned)
         return Solution(plan.mT, f.mT, g.mT, sent.mT, received.mT, error, steps)
@@ -65,7 +71,7 @@ def ascend(
     regs, mass = schedule(spread, reg), source.sum(axis=-2, keepdims=True)
     with np.errstate(under="ignore", over="ignore", divide="ignore"):  # on routes that carry nothing
         np.setbufsize(512)  # until the block ends; NumPy then broadcasts along long rows without a copy
-        kernel = Kernel(xp, costs, regs[0])
+        kernel = StoredKernel(xp, costs, regs[0]) if is_stored else costs(regs[0])
         shares = source / mass, target / mass
         dual = SoftDual(kernel, *shares, settings.penalty) if settings.is_soft else SemiDual(kernel, *shares)
         ascent = climb_in_stages(dual, regs, handover(spread, reg, tol), tol, settings.max_iter)

@@ -1,37 +1,20 @@
 """Clouds and grids: the way to the stages and back, and a result that does without its plan."""
 
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ottools.checks import Checked, Matrix, Settings, Vector, check_size, numbers
-from ottools.distances import squared_distances
+from ottools.checks import Asked, Checked, Mask, Matrix, Settings, Vector, check_size
+from ottools.problem import squared_distances
 from ottools.results import SinkhornResult, amount
 from ottools.solvers.clouds import CloudKernel, reach
-from ottools.solvers.geometry import Kernel
 from ottools.solvers.grid import GridKernel
 from ottools.solvers.reduction import Reduced
-from ottools.solvers.stages import Scaled
-from ottools.spaces import MAX_STORED, Grid, Space
+from ottools.solvers.stages import Solution
+from ottools.spaces import MAX_STORED, Grid
 
-
-@dataclass
-class Unstored:
-    """A space's weighted points, moved near the origin, from which the kernel is made."""
-
-    space: Space
-    rows: Any
-    columns: Any
-    x: Matrix
-    y: Matrix
-
-    def kernel(self, reg: float) -> Kernel:
-        if isinstance(self.space, Grid):
-            return GridKernel(self.space.lengths, self.rows, self.columns, reg)
-        return CloudKernel(self.x, self.y, reg)
+SMALL = 1_000_000  # routes; up to here a stored kernel is quicker, takes 8 MB, and allows Newton's steps
 
 
 def reduce_space(problem: Checked, settings: Settings) -> Reduced:
@@ -41,13 +24,96 @@ def reduce_space(problem: Checked, settings: Settings) -> Reduced:
     no plan, so each is centred by itself.
     """
     space, rows, columns = problem.cost_matrix, problem.source > 0, problem.target > 0
-    source, target = problem.source[rows] / problem.source.sum(), problem.target[columns] / problem.target.sum()
+    source, target = (
+        problem.source[rows] / problem.source.sum(),
+        problem.target[columns] / problem.target.sum(),
+    )
     origin = space.x[rows][source.argmax()]  # first, so that the means keep their digits far from 0
     x, y = space.x[rows] - origin, space.y[columns] - origin
     centres = source @ x, target @ y
     if settings.is_soft or isinstance(space, Grid):
         centres = ((centres[0] + centres[1]) / 2,) * 2
     x, y, shift = x - centres[0], y - centres[1], centres[0] - centres[1]
-    spread = sum((length - 1) ** 2 for length in space.lengths) if isinstance(space, Grid) else reach(x, y)
-    costs, offsets = Unstored(space, rows, columns, x, y), (2 * x @ shift + shift @ shift, -2 * y @ shift)
+    costs: Any
+    if space.shape[0] * space.shape[1] <= SMALL:
+        costs = squared_distances(x, y).clip(0)
+        spread = costs.max()
+    elif isinstance(space, Grid):
+        costs = partial(GridKernel, space.lengths, rows, columns)
+        spread = (np.maximum(x.max(axis=0) - y.min(axis=0), y.max(axis=0) - x.min(axis=0)) ** 2).sum()
+    else:
+        costs, spread = partial(CloudKernel, x, y), reach(x, y)
+    offsets = 2 * x @ shift + shift @ shift, -2 * y @ shift
     return Reduced(np, costs, source, target, rows, columns, *offsets, np.array(float(spread)))
+
+
+class UnstoredResult(SinkhornResult):
+    """It keeps the kernel and its scalings. The plan and the cost are worked out when they are asked for."""
+
+    def __init__(self, solution: Solution, objective: float, asked: Asked) -> None:
+        known = {
+            "f": solution.f,
+            "g": solution.g,
+            "objective": objective,
+            "asked": asked,
+            "_solution": solution,
+        }
+        vars(self).update(known, iterations=solution.iterations, marginal_error=float(solution.error))
+
+    _solution: Solution
+
+    @cached_property
+    def plan(self) -> Matrix:  # type: ignore[override]
+        space, scaled = self.asked.cost_matrix, self._solution.plan
+        check_size(
+            space.shape, MAX_STORED, "The plan is too large to build. Use .apply(values) in its place."
+        )
+        kernel, (rows, columns) = scaled.kernel, self._kept
+        points = (
+            (kernel.x, kernel.y) if isinstance(kernel, CloudKernel) else (space.x[rows], space.y[columns])
+        )
+        plan = squared_distances(*points)
+        plan *= -1 / kernel.reg
+        with np.errstate(divide="ignore", under="ignore"):
+            plan += kernel.f / kernel.reg + np.log(scaled.u)
+            plan += kernel.g / kernel.reg + np.log(scaled.v)
+            np.exp(plan, out=plan)
+        if plan.shape == space.shape:
+            return plan
+        whole = np.zeros(space.shape)
+        whole[np.ix_(rows, columns)] = plan
+        return whole
+
+    @cached_property
+    def cost(self) -> float:  # type: ignore[override]
+        """Σ P |x − y|² needs only the plan's sums, and what it makes of y."""
+        space, (sent, received) = self.asked.cost_matrix, (self._sums(1), self._sums(0))
+        centre = space.y[received.argmax()]
+        x, y = space.x - centre, space.y - centre
+        return max(
+            float(
+                sent @ (x * x).sum(axis=1) + received @ (y * y).sum(axis=1) - 2 * np.vdot(x, self._times(y))
+            ),
+            0,
+        )
+
+    @property
+    def _kept(self) -> tuple[Mask, Mask]:
+        return self.asked.source > 0, self.asked.target > 0
+
+    def _times(self, values: Matrix) -> Matrix:
+        (rows, columns), product = self._kept, np.zeros((len(self.f), values.shape[1]))
+        with np.errstate(divide="ignore", under="ignore"):
+            product[rows] = self._solution.plan @ values[columns]
+        return product
+
+    def _sums(self, axis: int) -> Vector:
+        return self._solution.sent if axis else self._solution.received
+
+    def _lines(self) -> tuple[list[list[str]], str]:
+        total = float(self._sums(1).sum())
+        rows = [
+            ["sources", "targets", "shipped"],
+            [f"{len(self.f):,}", f"{len(self.g):,}", amount(total, total)],
+        ]
+        return rows, f"{self._summary()}; the plan is not stored"
