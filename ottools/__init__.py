@@ -12,6 +12,7 @@ from ottools import examples, textbook
 from ottools.exercises import exercise
 from ottools.problem import Problem
 from ottools.results import ConvergenceError, ExactResult, SinkhornResult
+from ottools.solvers.barycenter import barycenter
 from ottools.solvers.entropic import sinkhorn
 from ottools.solvers.exact import exact
 from ottools.spaces import Clouds, Grid
@@ -23,6 +24,7 @@ __all__ = [
     "Grid",
     "Problem",
     "SinkhornResult",
+    "barycenter",
     "exact",
     "examples",
     "exercise",

@@ -180,11 +180,11 @@ class SinkhornResult(_Result):
 class ConvergenceError(RuntimeError):
     """A solver ran out of iterations. `result` is where it had got to: its marginals do not fit yet."""
 
-    def __init__(self, message: str, result: SinkhornResult) -> None:
+    def __init__(self, message: str, result: Any) -> None:
         super().__init__(message)
         self.result = result
 
-    def __reduce__(self) -> tuple[type, tuple[str, SinkhornResult]]:
+    def __reduce__(self) -> tuple[type, tuple[str, Any]]:
         # Without this the error cannot come back from a worker process.
         return type(self), (str(self), self.result)
 

@@ -12,6 +12,7 @@ from ottools import tables
 from ottools.checks import Matrix, check_size, numbers
 from ottools.problem import squared_distances
 
+MAX_PIXELS = 2048**2
 MAX_STORED = 100_000_000  # entries of a matrix of costs or loads
 
 
@@ -87,7 +88,7 @@ class Grid(Space):
                 f"A grid's shape is 1 to 3 whole numbers, as in Grid(image.shape), not {shape!r}."
             )
         self.lengths = tuple(lengths.tolist())
-        if prod(self.lengths) > 2**22 or max(self.lengths) > 4096:
+        if prod(self.lengths) > MAX_PIXELS or max(self.lengths) > 4096:
             raise ValueError(
                 f"{self.lengths} is beyond the limits of 4,194,304 pixels and 4,096 along an axis. Shrink it."
             )

@@ -1,4 +1,4 @@
-"""Backward passes that need only the solution. Lesson 10 derives them."""
+"""A plan's backward pass, which needs only the solution. Lesson 10 derives it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,116 +7,47 @@ import torch
 from torch import Tensor
 
 from ottools.checks import Settings, check_values
-from ottools.problem import squared_distances
+from ottools.nn.functions import Batched, pull_back
 from ottools.solvers import entropic
 from ottools.solvers.dual import solve_curvature
 
 NO_MASS = 1e-200  # less than this cannot be divided by safely
 
 
-class Transport(torch.autograd.Function):
-    """The plan and its cost."""
+class Transport(Batched):
+    """The plan, its cost, and the prices f and g, which are only for the backward pass."""
 
     @staticmethod
-    def forward(ctx: Any, costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
-        plan, f, g = _solve(costs, source, target, settings)
-        ctx.save_for_backward(costs, plan, f, g, source, target)
-        ctx.settings = settings
-        return plan, (costs * plan).nansum((-2, -1))  # an unused forbidden route gives inf × 0
+    def forward(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:  # type: ignore[override]
+        plan, f, g, _, _ = solve(costs, source, target, settings)
+        return plan, (costs * plan).nansum((-2, -1)), f, g  # an unused forbidden route gives inf × 0
 
     @staticmethod
-    def backward(ctx: Any, *upstream: Any) -> Any:
-        _refuse_second_derivative()
-        (costs, plan, f, g, *weights), (by_plan, by_cost) = ctx.saved_tensors, upstream
-        if not by_plan.sum().isfinite():
-            # A loss such as P log P has no finite slope at 0. A route that carries nothing cannot respond.
-            by_plan = torch.where(by_plan.isfinite() | (plan.to(costs.dtype) > 0), by_plan, 0)
-        if ctx.settings.is_soft:
-            return *_implicit_soft(costs.double(), plan, f, g, weights, ctx.settings, by_plan, by_cost), None
-        return *_implicit(costs.double(), plan, f, g, ctx.settings.reg, by_plan, by_cost), None
-
-
-class KLForm(torch.autograd.Function):
-    """⟨C, P⟩ + λ Σ P log(P / (r c)) between float64 clouds, with both weights scaled to a total of 1."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, y: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
-        costs = squared_distances(x, y)
-        plan, _, g = _solve(costs, source, target, settings)
-        reg, r, c = settings.reg, source.double(), target.double()
-        ctx.totals = r.sum(-1, keepdim=True), c.sum(-1, keepdim=True)
-        plan, r, c = plan / ctx.totals[0][..., None], r / ctx.totals[0], c / ctx.totals[1]
-        # Net prices, f − λ log r and g − λ log c, are softmins. They are finite where a weight is 0.
-        net_f = _softmin(costs - g[..., None, :], reg)
-        net_g = _softmin(costs.mT - (net_f + reg * r.log())[..., None, :], reg)
-        if x.shape == y.shape and (is_same := (x == y).all(-1).all(-1) & (source == target).all(-1)).any():
-            # The answer is symmetric too. At small λ the marginals are too blunt to enforce that.
-            plan = torch.where(is_same[..., None, None], (plan + plan.mT) / 2, plan)
-            net_f, net_g = (
-                torch.where(is_same[..., None], (net_f + net_g) / 2, net) for net in (net_f, net_g)
-            )
-        income_f, income_g = (r * net_f).sum(-1, keepdim=True), (c * net_g).sum(-1, keepdim=True)
-        ctx.save_for_backward(x, y, plan, net_f - income_f, net_g - income_g)
-        return (income_f + income_g)[..., 0]
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        (*given, ctx.settings), (plan, _, f, g) = inputs, output
+        ctx.save_for_backward(*given, plan, f, g)
 
     @staticmethod
     def backward(ctx: Any, *upstream: Any) -> Any:
-        _refuse_second_derivative()
-        (x, y, plan, net_f, net_g), pull = ctx.saved_tensors, upstream[0][..., None]
-        return *_by_points(x, y, plan, pull), pull * net_f / ctx.totals[0], pull * net_g / ctx.totals[1], None
+        return *pull_back(_gradients, ctx.settings, *upstream[:2], *ctx.saved_tensors), None
 
 
-class SoftForm(torch.autograd.Function):
-    """The least objective between float64 clouds with one penalty ρ, less the terms in the weights alone.
-
-    That comes to −(2ρ + λ) times the total that is shipped.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, y: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
-        costs, reg, rho = squared_distances(x, y), settings.reg, settings.penalty[0]
-        plan, f, g = _solve(costs, source, target, settings)
-        total, slopes = plan.sum((-2, -1)), []
-        for weights, sums, net in (
-            (source, plan.sum(-1), costs - g[..., None, :]),
-            (target, plan.sum(-2), costs.mT - f[..., None, :]),
-        ):
-            used = _share_used(sums, weights.double(), _softmin(net, reg), rho + reg)
-            slopes.append(
-                reg * total[..., None] / (2 * weights.double().sum(-1, keepdim=True)) - (rho + reg) * used
-            )
-        ctx.save_for_backward(x, y, plan, *slopes)
-        return -(2 * rho + reg) * total
-
-    @staticmethod
-    def backward(ctx: Any, *upstream: Any) -> Any:
-        _refuse_second_derivative()
-        (x, y, plan, by_source, by_target), pull = ctx.saved_tensors, upstream[0][..., None]
-        return *_by_points(x, y, plan, pull), pull * by_source, pull * by_target, None
-
-
-def _by_points(x: Tensor, y: Tensor, plan: Tensor, pull: Tensor) -> list[Tensor]:
-    """The gradients of a least objective in both clouds, for which the plan may be held still."""
-    sides = (plan, x, y), (plan.mT, y, x)
-    return [
-        2 * pull[..., None] * (loads.sum(-1, keepdim=True) * own - loads @ other)
-        for loads, own, other in sides
-    ]
-
-
-def _solve(
-    costs: Tensor, source: Tensor, target: Tensor, settings: Settings
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The plans and the prices f and g, in float64. The three inputs have the same batch axes."""
+def solve(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> tuple[Tensor, ...]:
+    """The plans, the prices f and g, and the plans' sums, in float64. The inputs have the same batch axes."""
     if costs.shape[:-2].numel() == 0:
-        return costs.double(), source.double(), target.double()
+        return tuple(torch.empty_like(like, dtype=torch.float64) for like in (costs, *(source, target) * 2))
     problem = check_values(torch, costs.detach(), source.detach(), target.detach(), not settings.is_soft)
-    return entropic.solve(problem, settings)[:3]
+    return entropic.solve(problem, settings)[:5]
 
 
-def _refuse_second_derivative() -> None:
-    if torch.is_grad_enabled():
-        raise RuntimeError("ottools.nn has no second derivative: do not use create_graph=True.")
+def _gradients(settings: Settings, by_plan: Tensor, by_cost: Tensor, *saved: Tensor) -> tuple[Tensor, ...]:
+    costs, source, target, plan, f, g = saved
+    if plan.numel() and plan.amin().to(costs.dtype) == 0:
+        # A loss such as P log P has no finite slope at 0. A route that carries nothing cannot respond.
+        by_plan = torch.where(by_plan.isfinite() | (plan.to(costs.dtype) > 0), by_plan, 0)
+    if settings.is_soft:
+        return tuple(_implicit_soft(costs.double(), plan, f, g, [source, target], settings, by_plan, by_cost))
+    return _implicit(costs.double(), plan, f, g, settings.reg, by_plan, by_cost)
 
 
 def _softmin(costs: Tensor, reg: float) -> Tensor:
@@ -131,7 +62,7 @@ def _implicit(
     column_shares, column_price = _shares(costs.mT, plan.mT, g, f, reg)
     # The prices explain most of the cost's gradient. Taking them out keeps it accurate at small λ.
     pull = (costs - row_price[..., None]).sub_(column_price[..., None, :]).clamp_(max=1e4 * reg)
-    pull.mul_(by_cost[..., None, None]).add_(by_plan)
+    pull = torch.addcmul(by_plan, pull, by_cost[..., None, None])
     a, b = _best_fit(plan, row_shares, column_shares, pull)
     by_costs = (
         pull.sub_((a + reg * by_cost[..., None])[..., None]).sub_(b[..., None, :]).mul_(plan).div_(-reg)
@@ -160,7 +91,7 @@ def _implicit_soft(
         _shares(costs.mT, plan.mT, g, f, reg),
     )
     pull = torch.where((row_shares > 0) | (column_shares.mT > 0), costs, 0)  # no inf from a forbidden route
-    pull.mul_(by_cost[..., None, None]).add_(by_plan)
+    pull = torch.addcmul(by_plan, pull, by_cost[..., None, None])
     a, b = _best_fit(plan, row_shares, column_shares, pull, firm)
     response = pull.sub_(a[..., None]).sub_(b[..., None, :]).mul_(plan)
     gradients, unexplained = (
@@ -169,12 +100,12 @@ def _implicit_soft(
     )
     sides = (a, b), (plan.sum(-1), plan.sum(-2)), weights, (row_price, column_price), settings.penalty, firm
     for fit, sums, weight, price, rho, share in zip(*sides, strict=True):
-        used = _share_used(sums, weight.double(), price, rho + reg)
+        used = share_used(sums, weight.double(), price, rho + reg)
         gradients.append(used * fit / share - unexplained / (2 * weight.double().sum(-1, keepdim=True)))
     return gradients
 
 
-def _share_used(sums: Tensor, weights: Tensor, price: Tensor, scale: float) -> Tensor:
+def share_used(sums: Tensor, weights: Tensor, price: Tensor, scale: float) -> Tensor:
     """Each place's sum over its weight. With no weight, that follows from its price beside the busiest's."""
     busiest = sums.argmax(-1, keepdim=True)
     used = sums / weights

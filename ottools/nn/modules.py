@@ -7,9 +7,12 @@ import torch
 from torch import Tensor
 
 from ottools import tables
-from ottools.checks import Settings, check_settings, check_shape, check_size, numbers
-from ottools.nn.gradients import KLForm, SoftForm, Transport
-from ottools.solvers.entropic import MAX_ROUTES, TOO_LARGE
+from ottools.checks import Settings, check_settings, check_shape, check_size, first, numbers
+from ottools.nn.clouds import Least
+from ottools.nn.functions import Plainly
+from ottools.nn.gradients import Transport
+from ottools.solvers.entropic import MAX_ROUTES
+from ottools.spaces import Clouds
 
 
 class _Solver(torch.nn.Module):
@@ -59,11 +62,15 @@ class SinkhornDistance(_Solver):
         costs = _tensor(cost_matrix, "cost_matrix", "n", "m")
         weights = _tensor(source, "source", "n"), _tensor(target, "target", "m")
         check_shape(costs.shape[-2:], weights[0].shape[-1], weights[1].shape[-1])
-        batch = _batch_shape(costs.shape[-2:], cost_matrix=costs.shape[:-2], **_batch_axes(*weights))
+        batch = _batch_shape(
+            costs.shape[-2:], MAX_ROUTES, cost_matrix=costs.shape[:-2], **_batch_axes(*weights)
+        )
         dtype, device = costs.dtype if costs.is_floating_point() else torch.float64, costs.device
         costs = costs.to(_workplace(device)).to(dtype)
         source, target = (w.to(costs.device).expand(*batch, -1) for w in weights)
-        plan, cost = Transport.apply(costs.expand(*batch, -1, -1), source, target, self._settings(dtype))
+        plan, cost, _, _ = Transport.apply(
+            costs.expand(*batch, -1, -1), source, target, self._settings(dtype)
+        )
         return _as(plan, dtype, "The plan").to(device), _as(cost, dtype, "The cost").to(device)
 
 
@@ -73,7 +80,8 @@ class SinkhornDivergence(_Solver):
     T is the least value of ⟨C, P⟩ + λ Σ P log P. Call it with points `x` (..., n, d) and `y` (..., m, d),
     and optionally weights `source` (..., n) and `target` (..., m). Weights that are left out are even, with
     the other side's total, or 1. The result is proportional to that total, and differentiable in all four.
-    With `penalty`, one ρ for both clouds, the totals may differ: see docs/conventions.md.
+    With `penalty`, one ρ for both clouds, the totals may differ: see docs/conventions.md. Large clouds are
+    solved as `ottools.Clouds` are, on the CPU and with no matrix, up to 10,000,000,000 routes in all.
 
     >>> x = torch.tensor([[0.0], [1.0]])
     >>> SinkhornDivergence(reg=1)(x, x + 3)
@@ -96,7 +104,9 @@ class SinkhornDivergence(_Solver):
             _even(y, source) if target is None else target,
         )
         most = max(x.shape[-2], y.shape[-2])
-        batch = _batch_shape((most, most), x=x.shape[:-2], y=y.shape[:-2], **_batch_axes(source, target))
+        batch = _batch_shape(
+            (most, most), Clouds.max_routes, x=x.shape[:-2], y=y.shape[:-2], **_batch_axes(source, target)
+        )
 
         settings = self._settings(dtype)
         if settings.penalty[0] != settings.penalty[1]:
@@ -114,14 +124,26 @@ class SinkhornDivergence(_Solver):
 
 
 def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
-    """A float64 result in the type of the input, which must not turn it into inf."""
-    size = max(map(abs, result.detach().aminmax())) if result.numel() else 0
+    """A copy of a float64 result, which the caller may change, in the type of the input."""
+    Plainly.apply(_check_range, result.detach(), dtype, name)
+    return result.to(dtype, copy=True)
+
+
+def _check_range(result: Tensor, dtype: torch.dtype, name: str) -> tuple[()]:
+    size = max(map(abs, result.aminmax())) if result.numel() else 0
     if size > torch.finfo(dtype).max:
         raise ValueError(
             f"{name} reaches {size:.6g}, which is too large for {dtype}. "
             "Convert the input with .float() or .double(), or measure it in a larger unit."
         )
-    return result.to(dtype)
+    return ()
+
+
+def _check_finite(points: Tensor, cloud: str) -> tuple[()]:
+    if not points.isfinite().all():
+        place = first(~points.isfinite())
+        raise ValueError(f"{cloud}{list(place)} is {points[place]}. Every coordinate must be finite.")
+    return ()
 
 
 def _tensor(values: Any, name: str, *axes: str) -> Tensor:
@@ -148,20 +170,18 @@ def _batch_axes(source: Tensor, target: Tensor) -> dict[str, torch.Size]:
     return {"source": source.shape[:-1], "target": target.shape[:-1]}
 
 
-def _batch_shape(routes: tuple[int, ...], **shapes: torch.Size) -> tuple[int, ...]:
+def _batch_shape(routes: tuple[int, ...], limit: float, **shapes: torch.Size) -> tuple[int, ...]:
     try:
         batch = np.broadcast_shapes(*shapes.values())
     except ValueError:
         listing = ", ".join(f"{tuple(shape)} for {name}" for name, shape in shapes.items())
         raise ValueError(f"The batch axes do not broadcast: they are {listing}.") from None
-    check_size((*batch, *routes), MAX_ROUTES, TOO_LARGE)
+    check_size((*batch, *routes), limit, "SinkhornDivergence takes larger clouds." * (limit == MAX_ROUTES))
     return batch
 
 
 def _weights(points: Tensor, values: Any, cloud: str, name: str) -> Tensor | None:
-    if not points.isfinite().all():
-        place = (~points.isfinite()).nonzero()[0].tolist()
-        raise ValueError(f"{cloud}{place} is {points[tuple(place)]}. Every coordinate must be finite.")
+    Plainly.apply(_check_finite, points.detach(), cloud)
     if values is None:
         return None
     weights = _tensor(values, name, "n").to(points.device)
@@ -191,6 +211,4 @@ def _transport(
     x: Tensor, source: Tensor, y: Tensor, target: Tensor, batch: Any, settings: Settings
 ) -> Tensor:
     clouds = x.expand(*batch, -1, -1), y.expand(*batch, -1, -1)
-    return (SoftForm if settings.is_soft else KLForm).apply(
-        *clouds, source.expand(*batch, -1), target.expand(*batch, -1), settings
-    )
+    return Least.apply(*clouds, source.expand(*batch, -1), target.expand(*batch, -1), settings)[0]

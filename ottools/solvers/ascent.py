@@ -1,12 +1,12 @@
 """Climbing the semi-dual: by Anderson's steps while they gain digits quickly, and then by Newton's."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ottools.checks import Array
 from ottools.solvers.dual import Point, SemiDual
 from ottools.solvers.progress import Bar
 
-MEMORY = 16  # past steps that Anderson's method mixes
 LONGEST_STEP = 20  # in y; a longer step leaves the region that its model describes
 
 
@@ -54,23 +54,40 @@ class Ascent:
 def anderson_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
     """Mix the last few Sinkhorn steps so that their errors cancel. If the mix leads down, take the last."""
     xp, weight = dual.xp, dual.target**0.5  # heavy targets matter most
-    # From each step to the next: how far its end point moved, and how the step itself changed.
-    moves, changes = (xp.concatenate([0 * weight] * MEMORY, axis=-2) for _ in range(2))
-    identity = xp.eye(MEMORY, dtype=weight.dtype, device=weight.device)
-    step, slot = _limited(dual.sinkhorn_step(point)), 0
+    mixer, step = Mixer(xp, weight), _limited(dual.sinkhorn_step(point))
     while True:
-        gram = changes @ changes.mT  # least squares, damped because rows may be alike or still 0
-        mix = xp.linalg.solve(gram + identity * (1e-10 * gram + 1e-200), changes @ (weight * step).mT)
-        new = _move(dual, point, step - mix.mT @ moves, tol)
+        new = _move(dual, point, step + mixer.correction(weight * step), tol)
         rose = _is_uphill(point, new)
         if not rose.all():
             new = _move(dual, point, xp.where(rose, new.y - point.y, step), tol)
-            moves, changes = moves * rose, changes * rose  # forget the past that misled us
+            mixer.forget(~rose)
         new_step = _limited(dual.sinkhorn_step(new))
-        moves[..., slot : slot + 1, :] = new.y + new_step - point.y - step
-        changes[..., slot : slot + 1, :] = weight * (new_step - step)
-        point, step, slot = new, new_step, (slot + 1) % MEMORY
+        mixer.record(new.y + new_step - point.y - step, weight * (new_step - step))
+        point, step = new, new_step
         yield point
+
+
+class Mixer:
+    """Anderson's memory. From each step to the next: how far its end moved, and how the step changed."""
+
+    def __init__(self, xp: Any, like: Array, memory: int = 16) -> None:
+        self.moves, self.changes = (xp.concatenate([0 * like] * memory, axis=-2) for _ in range(2))
+        self.xp, self.identity, self.slot = xp, xp.eye(memory, dtype=like.dtype, device=like.device), 0
+
+    def record(self, move: Array, change: Array) -> None:
+        self.moves[..., self.slot : self.slot + 1, :] = move
+        self.changes[..., self.slot : self.slot + 1, :] = change
+        self.slot = (self.slot + 1) % len(self.identity)
+
+    def forget(self, where: Array) -> None:
+        self.moves, self.changes = (self.xp.where(where, 0.0, past) for past in (self.moves, self.changes))
+
+    def correction(self, step: Array, weights: Array = None) -> Array:
+        """What to add to the step: the mix of past moves whose changes cancel as much of it as they can."""
+        weighted = self.changes if weights is None else self.changes * weights
+        gram = weighted @ self.changes.mT  # least squares, damped because rows may be alike or still 0
+        mix = self.xp.linalg.solve(gram + self.identity * (1e-10 * gram + 1e-200), weighted @ step.mT)
+        return -mix.mT @ self.moves
 
 
 def newton_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ottools.checks import Matrix
+from ottools.checks import Matrix, Vector
 from ottools.solvers.geometry import LOWEST_EXPONENT, Kernel
 
 BLOCK = 100_000  # entries; a block stays in a core's cache from the product that makes it to its last use
@@ -53,10 +53,21 @@ class CloudKernel(Kernel):
         self._in_blocks(lambda rows, kernel, _: np.matmul(kernel, values, out=product[rows]), 0)
         return product
 
-    def turned(self) -> "CloudKernel":
-        kernel = CloudKernel(self.y, self.x, self.reg)
-        kernel._set(self.g.T, self.f.T, self.reg)
-        return kernel
+    def view(self, g: Matrix) -> tuple[Vector, Matrix]:
+        """From each x: the softmin of its costs less g, and the mean of y under the softmin's shares."""
+        softmins, means = np.empty(len(self.x)), np.empty_like(self.x)
+        self._set(np.zeros_like(self.f), g, self.reg)
+
+        def look(rows: slice, exponent: Matrix, _: Matrix) -> None:
+            top = exponent.max(axis=1, keepdims=True)
+            exponent -= top
+            sums = np.exp(exponent.clip(LOWEST_EXPONENT, out=exponent), out=exponent).sum(
+                axis=1, keepdims=True
+            )
+            softmins[rows], means[rows] = -self.reg * (top + np.log(sums))[:, 0], exponent @ self.y / sums
+
+        self._in_blocks(look, 0, exponentiate=False)
+        return softmins, means
 
     def _set(self, f: Matrix, g: Matrix, reg: float) -> None:
         x, y, self.f, self.g, self.reg = self.x, self.y, f, g, reg

@@ -4,6 +4,7 @@ import torch
 
 import ottools
 from ottools.nn import SinkhornDivergence
+from ottools.solvers import unstored
 
 
 def cloud(*shape, seed=0, dtype=torch.float64):
@@ -86,7 +87,7 @@ def test_a_second_derivative_is_refused():
         (([[0], [1]], [[2]], [0, 0]), "nothing to ship"),
         (([[0]], [[2], [3]], None, [np.nan, 1]), r"target\[0\] is nan"),
         ((np.zeros((0, 1)), [[2]]), "not empty"),
-        ((np.zeros((20_000, 1)), [[2]]), "more than the limit"),
+        ((np.zeros((200_000, 1)), [[2]]), "more than the limit"),
     ],
 )
 def test_bad_input_is_named(arguments, message):
@@ -102,3 +103,20 @@ def test_a_value_too_large_for_float16_is_refused():
 
 def test_gradients_in_many_dimensions_agree_with_finite_differences():
     assert torch.autograd.gradcheck(SinkhornDivergence(0.5), (cloud(3, 5), cloud(2, 4, 5, seed=1)))
+
+
+@pytest.mark.parametrize("penalty", [None, 2])
+def test_without_a_matrix_the_value_and_the_gradients_are_the_same(monkeypatch, penalty):
+    inputs = cloud(2, 30, 3), cloud(20, 3, seed=1), cloud(30, seed=2), cloud(20, seed=3)
+
+    def value_and_gradients():
+        x, y, a, b = inputs
+        a, b = a * (a > 0.2), b * (b > 0.2)
+        value = SinkhornDivergence(0.05, penalty=penalty)(x, y + 1, a / a.sum(), b / b.sum())
+        return value.detach(), *torch.autograd.grad(value.sum(), inputs)
+
+    stored = value_and_gradients()
+    monkeypatch.setattr(ottools.nn.clouds, "STORED", 0)
+    monkeypatch.setattr(ottools.nn.clouds, "squared_distances", None)
+    monkeypatch.setattr(unstored, "SMALL", 0)
+    torch.testing.assert_close(value_and_gradients(), stored, rtol=1e-6, atol=1e-8)
