@@ -64,11 +64,15 @@ class _Result:
 
     def table(self) -> Any:
         """The plan as a pandas DataFrame, with the labels that the costs had."""
-        return _pandas().DataFrame(self.plan, self._labels(0), self._labels(1), copy=True)
+        import pandas
+
+        return pandas.DataFrame(self.plan, self._labels(0), self._labels(1), copy=True)
 
     def routes(self) -> Any:
         """A DataFrame with a row for each route in use: source, target, amount, unit_cost and cost."""
-        pandas, (i, j) = _pandas(), np.nonzero(self.plan)
+        import pandas
+
+        i, j = np.nonzero(self.plan)
         source, target = (
             pandas.Series(list(self._labels(axis))).to_numpy()[k] for axis, k in enumerate((i, j))
         )
@@ -146,14 +150,6 @@ class _Result:
 def _printable(text: str) -> str:
     """A name cannot steer the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
-def _pandas() -> Any:
-    try:
-        import pandas
-    except ImportError:
-        raise ImportError("Tables need pandas. Run `%pip install pandas` in a cell.") from None
-    return pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)

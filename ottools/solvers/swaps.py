@@ -7,7 +7,7 @@ import numpy as np
 from ottools.checks import Mask, Matrix, Vector
 
 
-def staircase(source: Vector, target: Vector) -> tuple[Mask, Matrix]:
+def _staircase(source: Vector, target: Vector) -> tuple[Mask, Matrix]:
     """The n + m − 1 routes and the feasible plan that come from filling the targets in order."""
     ends = np.r_[source.cumsum()[:-1], target.cumsum()[:-1]]
     order = np.argsort(ends, kind="stable")
@@ -20,7 +20,7 @@ def staircase(source: Vector, target: Vector) -> tuple[Mask, Matrix]:
 
 def by_swaps(costs: Matrix, source: Vector, target: Vector) -> tuple[Matrix, Vector, Vector]:
     """The plan and its prices: swap goods onto a route that undercuts the prices, until none does by 1e-7."""
-    (n, m), (routes, plan), has_moved = costs.shape, staircase(source, target), True
+    (n, m), (routes, plan), has_moved = costs.shape, _staircase(source, target), True
     while True:
         prices, towards_root = _prices(costs, routes)
         slack = costs - prices[:n, None] - prices[n:]

@@ -62,8 +62,8 @@ def test_a_huge_cost_that_must_be_paid_does_not_blur_the_small_ones():
 
 
 def test_past_the_size_limit():
-    with pytest.raises(ValueError, match="2,000 × 2,000 is more than the limit of 1,000,000 routes"):
-        ottools.exact(np.broadcast_to(1.0, (2000, 2000)), np.ones(2000), np.ones(2000))
+    with pytest.raises(ValueError, match="6,000 × 6,000 is more than the limit of 25,000,000 routes"):
+        ottools.exact(np.broadcast_to(1.0, (6000, 6000)), np.ones(6000), np.ones(6000))
 
 
 @pytest.mark.parametrize("scale", [1e-20, 1, 1e20])
@@ -74,13 +74,14 @@ def test_free_routes_are_found_at_any_scale(scale):
 
 @pytest.mark.parametrize("shape", [(150, 120), (3, 2500), (2500, 3)])
 @pytest.mark.parametrize("kind", ["random", "tied", "closed"])
-def test_a_large_problem_agrees_with_pot(shape, kind):
+def test_a_large_problem_is_certified_by_its_prices(shape, kind):
     random = np.random.default_rng(1)
     costs = random.integers(0, 5, shape).astype(float) if kind == "tied" else random.random(shape)
     plan = random.random(shape) * (random.random(shape) < 0.1)
     source, target = plan.sum(axis=1), plan.sum(axis=0)
     costs[(plan == 0) & (kind == "closed")] = np.inf
     best = ottools.exact(costs, source, target)
+    assert_certified(best, costs, source, target)
     assert best.cost == pytest.approx(ot.emd2(source, target, costs.clip(max=1e4)), rel=1e-9)
     np.testing.assert_allclose(best.plan.sum(axis=0), target, atol=1e-9)
     assert (costs - best.f[:, None] - best.g).min() >= -1e-9
