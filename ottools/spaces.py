@@ -6,7 +6,6 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ottools import tables
 from ottools.checks import Matrix, check_size, numbers
@@ -52,7 +51,7 @@ class Clouds(Space):
 
     max_routes = 10_000_000_000
 
-    def __init__(self, x: ArrayLike, y: ArrayLike) -> None:
+    def __init__(self, x: Any, y: Any) -> None:
         y = tables.same_coordinates(y, "y", x)
         self.tables: tuple[Any, Any] = x, y
         self.x, self.y = _cloud(x, "x"), _cloud(y, "y")

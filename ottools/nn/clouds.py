@@ -1,4 +1,4 @@
-"""The least objective between two clouds. By lesson 10's envelope theorem, its gradient holds the plan still."""
+"""The least objective between two clouds. By the envelope theorem, its gradient holds the plan still."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ class Least(Batched):
     """
 
     @staticmethod
-    def forward(x: Tensor, y: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:  # type: ignore[override]
+    def forward(x: Tensor, y: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
         routes = x.shape[-2] * y.shape[-2]
         is_large = (x.is_cpu and routes > STORED) or routes * x.shape[:-2].numel() > entropic.MAX_ROUTES
         pair = (_InBlocks if is_large else _Stored)(x, y, source, target, settings)

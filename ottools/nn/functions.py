@@ -13,7 +13,7 @@ class Batched(torch.autograd.Function):
     """A function that takes batch axes, so that `vmap` has only to put one more in front."""
 
     @classmethod
-    def vmap(cls, info: Any, in_dims: Any, *inputs: Any) -> Any:  # type: ignore[override]
+    def vmap(cls, info: Any, in_dims: Any, *inputs: Any) -> Any:
         def in_front(value: Any, axis: int | None) -> Any:
             if not isinstance(value, Tensor):
                 return value
@@ -26,7 +26,7 @@ class Plainly(Batched):
     """`Plainly.apply(function, *inputs)` calls it on ordinary tensors, whose values it may look at."""
 
     @staticmethod
-    def forward(function: Callable[..., Any], *inputs: Any) -> Any:  # type: ignore[override]
+    def forward(function: Callable[..., Any], *inputs: Any) -> Any:
         return function(*inputs)
 
     @staticmethod

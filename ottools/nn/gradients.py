@@ -18,7 +18,7 @@ class Transport(Batched):
     """The plan, its cost, and the prices f and g, which are only for the backward pass."""
 
     @staticmethod
-    def forward(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:  # type: ignore[override]
+    def forward(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
         plan, f, g, _, _ = solve(costs, source, target, settings)
         return plan, (costs * plan).nansum((-2, -1)), f, g  # an unused forbidden route gives inf × 0
 
@@ -134,7 +134,7 @@ def _best_fit(
     row_means = firm[0] * torch.linalg.vecdot(row_shares, pull)[..., None]
     received = plan.sum(-2, keepdim=True).clamp(min=NO_MASS)
     slopes = (pull - row_means).mul_(plan).sum(-2, keepdim=True)
-    # With hard totals the curvature is singular, as a + t and b − t fit equally well. Slight damping picks a t.
+    # With hard totals the curvature is singular: a + t and b − t fit alike. Slight damping picks a t.
     damping = 1 / firm[1] - firm[0] or 1e-13
     b = solve_curvature(torch, (plan.mT @ row_shares).mul_(firm[0]), received, damping, slopes).mT
     a = row_means - firm[0] * (row_shares @ b)

@@ -111,7 +111,7 @@ class SinkhornDivergence(_Solver):
         settings = self._settings(dtype)
         if settings.penalty[0] != settings.penalty[1]:
             raise ValueError("A divergence treats both clouds alike, so it takes one penalty, and not two.")
-        # With hard totals, a shift between the clouds adds its square and changes no plan: we solve without it.
+        # With hard totals, a shift between the clouds only adds its square, so we solve without it.
         x, centre_x = _centre(x, source)
         y, centre_y = (y - centre_x, centre_x) if settings.is_soft else _centre(y, target)
         one, other = (x, source), (y, target)

@@ -46,7 +46,7 @@ def _stock(plan: Matrix, problem: Problem, height: float) -> Panel:
 
 
 def _matrix(plan: Matrix, height: float) -> Panel:
-    """Each target's column shows where its goods come from. Targets with the same main source stand together."""
+    """A column shows where a target's goods come from. Those with one main source stand together."""
     (n, m), received = plan.shape, plan.sum(axis=0)
     shades = (plan / np.where(received > 0, received, 1))[:, np.argsort(plan.argmax(axis=0), kind="stable")]
     for axis, length in enumerate(shades.shape):  # no more than a screen can show, and no route is lost

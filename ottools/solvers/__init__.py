@@ -1,6 +1,6 @@
 """The solvers behind `ottools.sinkhorn`, `ottools.exact` and `ottools.nn`. Lesson 14 explains them.
 
-To read them, start with `entropic`, which takes a problem through the rest:
+`exact`, `swaps` and `barycenter` stand by themselves. Start with `entropic`, which goes through the rest:
 
     reduction, feasibility   take out what cannot change the plan, and refuse what has none
     unbalanced, soft_dual    what unequal totals add to these

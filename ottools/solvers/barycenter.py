@@ -80,7 +80,7 @@ class _Loop:
         )
 
     def run(self, reg: float, tol: float, max_steps: int) -> tuple[Matrix, float]:
-        """There is no height to check a mixed step against, so we undo one that makes the error much worse."""
+        """With no height to check a mixed step against, we undo one that makes the error much worse."""
         blur, mixer = Blur(self.logs.shape[1:], reg), Mixer(np, self.logs.reshape(1, -1), memory=8)
         last: Any = None  # the plain round before this one: where it led, and its step
         best = np.inf
@@ -108,7 +108,7 @@ def _checked(histograms: ArrayLike, weights: ArrayLike | None) -> tuple[Matrix, 
     shapes = numbers(histograms, "histograms")
     if shapes.ndim < 2 or not 0 < shapes.size <= MAX_PIXELS:
         raise ValueError(
-            f"Give a list of histograms, with at most {MAX_PIXELS:,} pixels in all. These have {shapes.shape}."
+            f"Give a list of histograms, with at most {MAX_PIXELS:,} pixels in all, not {shapes.shape}."
         )
     Grid(shapes.shape[1:])
     flat = np.array([check_weights(np, one.ravel(), f"histograms[{k}]")[0] for k, one in enumerate(shapes)])

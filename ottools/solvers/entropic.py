@@ -42,8 +42,8 @@ def sinkhorn(
     running out of iterations raises `ConvergenceError`. The limits are 100,000,000 routes, and a λ of 1e-12
     times the differences between the costs.
 
-    `Clouds` or a `Grid` can stand for `cost_matrix`, and have limits of their own. A `Problem` stands for all
-    three arrays. If `cost_matrix` is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
+    A `Problem` stands for all three arrays. `Clouds` or a `Grid` stand for `cost_matrix`, and have limits of
+    their own. If it is a DataFrame, weights in a Series or a dict are paired with its rows and columns by
     label, and the plan is in the table's order. Where the labels differ and one side's are only pandas'
     default 0, 1, 2, ..., the entries are paired by position.
 

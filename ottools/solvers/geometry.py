@@ -22,7 +22,7 @@ class Kernel(ABC):
 
     @abstractmethod
     def absorb(self, g: Array, reg: float) -> None:
-        """Become the kernel at `reg` whose prices are near `g`, and in which no row or column is all but 0."""
+        """Become the kernel at `reg` whose prices are near `g`, with no row or column all but 0."""
 
     @abstractmethod
     def sweep(self, v: Array, source: Array, power: float = 1) -> tuple[Array, Array]:

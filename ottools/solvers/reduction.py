@@ -82,7 +82,7 @@ def without_empty_places(problem: Checked) -> Reduced:
 def subtract_minima(
     reduced: Reduced, penalty: tuple[float, float] = (np.inf, np.inf), columns_first: bool = False
 ) -> None:
-    """Take each row's least cost off it, and each column's. With hard totals that changes no plan (lesson 04).
+    """Take each row's least cost off it, and each column's. With hard totals that changes no plan.
 
     A place that has no open route loses its weight if its side's totals are soft, and is refused otherwise.
     """
@@ -90,7 +90,7 @@ def subtract_minima(
     sides = [(-1, "source", reduced.source, reduced.rows), (-2, "target", reduced.target, reduced.columns)]
     if (is_idle := _idle_routes(reduced)) is not None:
         costs = xp.where(is_idle, np.inf, costs)
-    minima = {}
+    minima: dict[str, Array] = {}
     for axis, side, weights, kept in sides[::-1] if columns_first else sides:
         least = xp.amin(costs, axis=axis, keepdims=True)
         if (is_cut_off := in_numpy(least == np.inf).squeeze(axis)).any():

@@ -16,7 +16,7 @@ Result = TypeVar("Result", ExactResult, SinkhornResult)
 
 
 def ship_part(problem: Checked, mass: float, solve: Callable[[Checked], Result]) -> Result:
-    """Ship `mass` in all. A dummy target takes what the sources keep, and a dummy source makes up the rest."""
+    """Ship `mass` in all. A dummy target takes what the sources keep, and a dummy source fills the gaps."""
     mass, totals = (
         float(numbers(mass, "mass", ndim=0)),
         np.array([problem.source.sum(), problem.target.sum()]),
@@ -44,7 +44,7 @@ def ship_part(problem: Checked, mass: float, solve: Callable[[Checked], Result])
 
 
 def _without_dummies(result: Result, problem: Checked) -> Result:
-    """The prices are shifted so that keeping a unit is free: f is then what one more unit of stock is worth."""
+    """The prices shift so that keeping a unit is free. Then −f is what one more unit of stock saves."""
     shift = result.g[-1] if np.isfinite(result.g[-1]) else 0.0
     plan, f, g = result.plan[:-1, :-1].copy(), result.f[:-1] + shift, result.g[:-1] - shift
     return replace(result, plan=plan, f=f, g=g, asked=problem.asked())

@@ -63,7 +63,7 @@ class UnstoredResult(SinkhornResult):
     _solution: Solution
 
     @cached_property
-    def plan(self) -> Matrix:  # type: ignore[override]
+    def plan(self) -> Matrix:
         space, scaled = self.asked.cost_matrix, self._solution.plan
         check_size(
             space.shape, MAX_STORED, "The plan is too large to build. Use .apply(values) in its place."
@@ -85,7 +85,7 @@ class UnstoredResult(SinkhornResult):
         return whole
 
     @cached_property
-    def cost(self) -> float:  # type: ignore[override]
+    def cost(self) -> float:
         """Σ P |x − y|² needs only the plan's sums, and what it makes of y."""
         space, (sent, received) = self.asked.cost_matrix, (self._sums(1), self._sums(0))
         centre = space.y[received.argmax()]

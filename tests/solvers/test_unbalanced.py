@@ -1,4 +1,4 @@
-"""Unequal totals, against 60-digit answers, SciPy's linear programmes, POT, and the conditions for an optimum."""
+"""Unequal totals, against 60-digit answers, SciPy, POT, and the conditions for an optimum."""
 
 import json
 from pathlib import Path

@@ -1,0 +1,192 @@
+"""Time clouds, grids, soft totals and barycenters beside POT and OTT-JAX, and compare their answers.
+
+python -m tools.benchmarks.beyond [clouds] [grids] [soft] [barycenters] [agree]
+
+OTT-JAX is in none of the course's extras: pip install "jax==0.6.*" ott-jax
+"""
+
+import sys
+import tracemalloc
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+import ot
+from ott.geometry import geometry, grid, pointcloud
+from ott.solvers import linear
+from PIL import Image
+
+import ottools
+from ottools import examples
+from ottools.problem import Matrix, Vector, squared_distances
+from tools.benchmarks.solvers import TOL, plane, pot_threshold
+from tools.benchmarks.timing import milliseconds
+
+
+def seconds(*solvers: Callable[[], Any]) -> list[float]:
+    return [ms / 1000 for ms, _ in milliseconds(*solvers)]
+
+
+def compiled(space: Any, source: Vector, target: Vector, **options: Any) -> Callable[[], Any]:
+    """OTT-JAX's solver, compiled beforehand. It stops on the L1 error of one marginal, as the other fits."""
+    solve = jax.jit(partial(linear.solve, threshold=TOL, max_iterations=100_000, **options))
+    ready = solve.lower(space, source, target).compile()
+    return lambda: jax.block_until_ready(ready(space, source, target))
+
+
+def two_clouds(kind: str, size: int) -> tuple[Matrix, Matrix, float]:
+    random = np.random.default_rng(0)
+    if kind == "colours":
+        x, y = (random.choice(examples.photo(name).reshape(-1, 3), size) for name in ("coffee", "chelsea"))
+        return x, y, 0.03
+    return random.normal(size=(size, 10)), random.normal(0.3, 1, (size, 10)), 1
+
+
+def clouds() -> None:
+    print("| Points | Size | ottools | POT, stored | OTT-JAX, online | MB |")
+    for kind in ("colours", "10-D"):
+        for size in (6000, 30_000):
+            (x, y, reg), even = two_clouds(kind, size), np.full(size, 1 / size)
+            solvers: list[Callable[[], Any]] = [
+                partial(ottools.sinkhorn, ottools.Clouds(x, y), even, even, reg, TOL)
+            ]
+            if size == 6000:
+                costs = squared_distances(x, y)
+                threshold = pot_threshold(costs, even, even, reg)
+                solvers.append(partial(ot.sinkhorn, even, even, costs, reg, stopThr=threshold))
+                online = pointcloud.PointCloud(x, y, epsilon=reg, batch_size=256)
+                solvers.append(compiled(online, even, even, lse_mode=False))
+            times = [f"{time:.2f}" for time in seconds(*solvers)] + ["", ""]
+            tracemalloc.start()
+            ottools.sinkhorn(ottools.Clouds(x, y), even, even, reg, 0.1)
+            peak = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            print(f"| {kind} | {size:,} | {' | '.join(times[:3])} | {peak:.0f} |", flush=True)
+
+
+def grey(name: str, size: int) -> Matrix:
+    pixels = np.asarray(Image.fromarray(examples.photo(name).mean(axis=2)).resize((size, size)), float).clip(
+        1e-3
+    )
+    return pixels / pixels.sum()
+
+
+def grids() -> None:
+    print("| Grid | λ | ottools | OTT-JAX | OTT-JAX, plain |")
+    for size, reg in ((64, 16), (64, 2), (128, 64), (128, 8), (256, 256)):
+        source, target = grey("coffee", size).ravel(), grey("chelsea", size).ravel()
+        space = grid.Grid(grid_size=(size, size), epsilon=reg / (size - 1) ** 2)
+        ours, *theirs = milliseconds(
+            partial(ottools.sinkhorn, ottools.Grid((size, size)), source, target, reg, TOL),
+            *(compiled(space, source, target, lse_mode=mode) for mode in (True, False)),
+        )
+        cells = (f"{ms / 1000:.2f}" if found.converged else "fails" for ms, found in theirs)
+        print(f"| {size}² | {reg} | {ours[0] / 1000:.3f} | {' | '.join(cells)} |", flush=True)
+
+
+def soft() -> None:
+    """POT gets the loosest threshold, among the powers of ten, at which its plan is right to `TOL`."""
+    print("| λ | ρ | ottools | POT sinkhorn | POT sinkhorn_translation_invariant |")
+    costs, source, target = plane(1000, 1000)
+    reference = np.outer(source, 2 * target) / 2**0.5
+    for reg, rho in ((0.1, 1), (0.01, 1), (0.01, 0.1), (0.002, 1)):
+        right = ottools.sinkhorn(costs, source, 2 * target, reg, 1e-12, penalty=rho).plan
+        solvers, cells = [partial(ottools.sinkhorn, costs, source, 2 * target, reg, TOL, penalty=rho)], []
+        for method in ("sinkhorn", "sinkhorn_translation_invariant"):
+            theirs = partial(
+                ot.sinkhorn_unbalanced,
+                source,
+                2 * target,
+                costs,
+                reg,
+                rho,
+                method,
+                c=reference,
+                numItermax=10**5,
+            )
+            tries = (partial(theirs, stopThr=10.0**-power) for power in range(4, 13))
+            solvers += [
+                next((one for one in tries if np.abs(one() - right).sum() <= TOL * right.sum()), None)
+            ]  # type: ignore[list-item]
+        times = iter(seconds(*filter(None, solvers)))
+        cells = [f"{1000 * next(times):,.0f} ms" if solver else "wrong" for solver in solvers]
+        print(f"| {reg} | {rho} | {' | '.join(cells)} |", flush=True)
+
+
+def two_shapes(size: int, kind: str) -> Matrix:
+    y, x = np.indices((size, size)) / size
+    if kind == "bells":
+        shapes = np.exp(
+            [-((x - 0.3) ** 2 + (y - 0.3) ** 2) / 0.01, -((x - 0.7) ** 2 + (y - 0.6) ** 2) / 0.02]
+        )
+    else:
+        shapes = np.array(
+            [(x - 0.3) ** 2 + (y - 0.3) ** 2 < 0.04, (abs(x - 0.7) < 0.15) & (abs(y - 0.6) < 0.2)]
+        )
+    return shapes / shapes.sum(axis=(1, 2), keepdims=True)
+
+
+def barycenters() -> None:
+    """Both are run until they are as near to a far tighter answer as POT gets in 10,000 iterations."""
+    print("| Shapes | λ | L1 error | ottools | POT |")
+    for kind, reg in (("bells", 16), ("bells", 4), ("disc and box", 16), ("disc and box", 4)):
+        shapes = two_shapes(64, kind)
+        right = ottools.barycenter(shapes, reg, tol=1e-8)
+        theirs = partial(ot.bregman.convolutional_barycenter2d_debiased, shapes, reg / 63**2, stopThr=1e-12)
+        error = max(np.abs(theirs() - right).sum(), 1e-3)
+        counts = (partial(theirs, numItermax=int(count)) for count in np.geomspace(20, 10_000, 16))
+        pot = next((one for one in counts if np.abs(one() - right).sum() <= error), theirs)
+        tries = (partial(ottools.barycenter, shapes, reg, tol=tol) for tol in np.geomspace(1e-2, 1e-8, 13))
+        ours = next(one for one in tries if np.abs(one() - right).sum() <= error)
+        print(
+            f"| {kind} | {reg} | {error:.1g} | {' | '.join(f'{time:.3f}' for time in seconds(ours, pot))} |",
+            flush=True,
+        )
+
+
+def agree() -> None:
+    """The rows of docs/conventions.md, as the largest difference from our answer."""
+    (costs, source, target), reg, rho = examples.cement().arrays, 0.5, 10
+    source, tight = source * [1, 1, 1.5], {"threshold": 1e-11, "max_iterations": 10**5}
+    root, share = np.sqrt(source.sum() * target.sum()), rho / (rho + reg)
+    plan = ottools.sinkhorn(costs, source, target, reg, penalty=rho).plan
+    space = geometry.Geometry(costs + reg * np.log(root), epsilon=reg)
+    images = np.array([grey("coffee", 12), grey("chelsea", 12)])
+    flat, on_a_grid = images.reshape(2, -1), grid.Grid(grid_size=(12, 12), epsilon=2 / 11**2)
+    pairs = {
+        "penalty, POT": (
+            plan,
+            ot.sinkhorn_unbalanced(
+                source, target, costs, reg, rho, c=np.outer(source, target) / root, stopThr=1e-13
+            ),
+        ),
+        "penalty, OTT-JAX": (
+            plan,
+            linear.solve(space, source, target, tau_a=share, tau_b=share, **tight).matrix,
+        ),
+        "mass, POT": (
+            ottools.exact(costs, source, target, mass=1000).plan,
+            ot.partial.partial_wasserstein(source, target, costs, 1000),
+        ),
+        "grid, OTT-JAX": (
+            ottools.sinkhorn(ottools.Grid((12, 12)), *images, 2).apply(np.arange(144)),
+            linear.solve(on_a_grid, *flat, **tight).apply(np.arange(144.0) + 1e-99, axis=1),
+        ),
+        "barycenter, POT": (
+            ottools.barycenter(images, 1, tol=1e-10),
+            ot.bregman.convolutional_barycenter2d_debiased(images, 1 / 11**2, stopThr=1e-13),
+        ),
+    }
+    for name, (ours, theirs) in pairs.items():
+        print(f"{name}: {np.abs(ours - theirs).max() / np.abs(ours).max():.0e}")
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", module="ot")
+    jax.config.update("jax_enable_x64", True)
+    parts = {part.__name__: part for part in (clouds, grids, soft, barycenters, agree)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
