@@ -153,7 +153,7 @@ def agree() -> None:
     source, tight = source * [1, 1, 1.5], {"threshold": 1e-11, "max_iterations": 10**5}
     root, share = np.sqrt(source.sum() * target.sum()), rho / (rho + reg)
     plan = ottools.sinkhorn(costs, source, target, reg, penalty=rho).plan
-    space = geometry.Geometry(costs + reg * np.log(root), epsilon=reg)
+    space = geometry.Geometry(costs - reg * np.log(np.outer(source, target) / root), epsilon=reg)
     images = np.array([grey("coffee", 12), grey("chelsea", 12)])
     flat, on_a_grid = images.reshape(2, -1), grid.Grid(grid_size=(12, 12), epsilon=2 / 11**2)
     pairs = {
@@ -168,8 +168,8 @@ def agree() -> None:
             linear.solve(space, source, target, tau_a=share, tau_b=share, **tight).matrix,
         ),
         "mass, POT": (
-            ottools.exact(costs, source, target, mass=1000).plan,
-            ot.partial.partial_wasserstein(source, target, costs, 1000),
+            ottools.exact(costs, source, target, mass=1500).plan,
+            ot.partial.partial_wasserstein(source, target, costs, 1500),
         ),
         "grid, OTT-JAX": (
             ottools.sinkhorn(ottools.Grid((12, 12)), *images, 2).apply(np.arange(144)),
