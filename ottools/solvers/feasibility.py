@@ -3,8 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ottools.checks import Mask, Vector
+from ottools.solvers.swaps import staircase
+
+Indices = NDArray[np.int32]
 
 NOTHING = 1e-13  # a share of the mass that adding up float64 weights can lose
 FEW = 12  # places on each side, as in the explorers
@@ -17,6 +21,7 @@ class Shipment(NamedTuple):
     source: Vector  # the weights; where they fit only up to rounding, the nearby ones that fit exactly
     target: Vector
     blocked: Mask  # rows that together hold more than their open routes can deliver
+    used: tuple[Indices, Indices] | None = None  # the routes of one feasible plan, if we had to find one
 
 
 def ship_what_fits(is_open: Mask, source: Vector, target: Vector, rounding: float) -> Shipment:
@@ -41,17 +46,42 @@ def ship_what_fits(is_open: Mask, source: Vector, target: Vector, rounding: floa
     # A sample of the routes usually shows the way, in far less memory. Where it blocks, we sample more.
     count = SAMPLE * sum(is_open.shape)
     tried, wanted = np.zeros_like(is_open), is_open
+    # Where the open routes form a triangle, the way is to fill the choosiest targets from the freest sources.
+    rows, columns = (
+        np.argsort(-is_open.sum(axis=1), kind="stable"),
+        np.argsort(is_open.sum(axis=0), kind="stable"),
+    )
+    i, j = staircase(source[rows], target[columns])[0]
+    tried[rows[i], columns[j]] = is_open[rows[i], columns[j]]
     while True:
         tried |= is_open if count >= is_open.sum() else _sample(wanted, count)
-        unsent, unmet, blocked = _maximum_flow(tried, source, target)
+        unsent, unmet, blocked, used = _maximum_flow(tried, source, target)
         if unsent.sum() <= NOTHING:
-            return Shipment(True, source, target, blocked)
+            return Shipment(True, source, target, blocked, used)
         wanted, count = is_open & blocked[:, None] & ~tried[blocked].any(axis=0), 2 * count
         if not wanted.any():
             break
     starved = ~is_open[blocked].any(axis=0)
     fits = unsent.sum() <= rounding * min(source[blocked].sum(), target[starved].sum())
-    return Shipment(bool(fits), source - unsent, target - unmet, blocked)
+    return Shipment(bool(fits), source - unsent, target - unmet, blocked, used)
+
+
+def ranks(is_open: Mask, used: tuple[Indices, Indices]) -> tuple[Vector, Vector]:
+    """A rank for each source and target, which no open route lowers. No feasible plan uses one that raises it.
+
+    Goods can be swapped only round a cycle, out along open routes and back along used ones. So the places
+    fall into groups that no plan can mix, and SciPy numbers such groups in order.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    (n, m), order = is_open.shape, np.argsort(used[1], kind="stable")
+    out = np.broadcast_to(np.arange(n, n + m, dtype=np.int32), (n, m))[is_open]
+    counts = np.r_[0, is_open.sum(axis=1), np.bincount(used[1], minlength=m)]
+    heads = np.concatenate([out, used[0][order]])
+    graph = csr_array((np.ones(len(heads)), heads, counts.cumsum().astype(np.int32)), (n + m, n + m))
+    groups = -connected_components(graph, connection="strong")[1].astype(float)
+    return groups[:n], groups[n:]
 
 
 def _sample(routes: Mask, count: int) -> Mask:
@@ -59,8 +89,10 @@ def _sample(routes: Mask, count: int) -> Mask:
     return routes & (np.random.default_rng(count).random(routes.shape, np.float32) < count / routes.sum())
 
 
-def _maximum_flow(is_open: Mask, source: Vector, target: Vector) -> tuple[Vector, Vector, Mask]:
-    """What is left at each source and target when all that can move has moved, and which rows are stuck."""
+def _maximum_flow(
+    is_open: Mask, source: Vector, target: Vector
+) -> tuple[Vector, Vector, Mask, tuple[Indices, Indices]]:
+    """What is left at each place when all that can has moved, the stuck rows, and the used routes."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
@@ -79,7 +111,8 @@ def _maximum_flow(is_open: Mask, source: Vector, target: Vector) -> tuple[Vector
         flow = maximum_flow(graph, start, end).flow
         shipped += unit * flow[rows, n + columns]
         unsent, unmet = source - np.bincount(rows, shipped, n), target - np.bincount(columns, shipped, m)
+        used = rows[shipped > NOTHING], columns[shipped > NOTHING]
         if unsent.sum() <= NOTHING:
-            return unsent, unmet, np.zeros(n, dtype=bool)
+            return unsent, unmet, np.zeros(n, dtype=bool), used
     reachable = breadth_first_order(graph - flow > 0, start, return_predecessors=False)
-    return unsent, unmet, np.isin(np.arange(n), reachable)
+    return unsent, unmet, np.isin(np.arange(n), reachable), used

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ottools.checks import Array, Checked, Mask, Matrix, NoPlan, Vector, first, in_numpy, refusal
-from ottools.solvers.feasibility import ship_what_fits
+from ottools.solvers.feasibility import ranks, ship_what_fits
 
 GAP = 1e3  # a route this many times dearer than all the routes that we need does not set the scale
 WALL = 1e9  # and at this many times it stands for "forbidden": we do not use it to make up for rounding
@@ -60,9 +60,10 @@ def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
     subtract_minima(reduced)
     for item in map(tuple, np.argwhere(reduced.spread >= harmless_spread).tolist()):  # few, in a batch
         own_costs = in_numpy(reduced.cost_matrix[item])
-        if reduced.spread[item] == np.inf:
-            _check_feasible(reduced, item, own_costs, problem)
+        used = _check_feasible(reduced, item, own_costs, problem) if reduced.spread[item] == np.inf else None
         _look_past_huge_costs(reduced, item, own_costs, harmless_spread, float(problem.rounding[item]))
+        if used and 0 < harmless_spread < np.inf:
+            _price_out_useless_routes(reduced, item, own_costs, used, harmless_spread)
     return reduced
 
 
@@ -128,7 +129,7 @@ def _cut_off(is_cut_off: Mask, weights: Vector, kept: Mask, side: str, is_soft: 
     weights[is_cut_off] = 0
 
 
-def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checked) -> None:
+def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checked) -> Any:
     is_open, source, target = costs < np.inf, reduced.source[item], reduced.target[item]
     shipment = ship_what_fits(is_open, source, target, float(problem.rounding[item]))
     if not shipment.fits:
@@ -145,6 +146,27 @@ def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checke
         )
     reduced.source[item], reduced.target[item] = shipment.source, shipment.target
     reduced.spread[item] = costs.max(where=is_open, initial=0)
+    return shipment.used
+
+
+def _price_out_useless_routes(
+    reduced: Reduced, item: Item, costs: Matrix, used: Any, harmless_spread: float
+) -> None:
+    """Some open routes are in no feasible plan. Prices would creep apart to empty them, so we start them apart.
+
+    These are offsets by row and by column, which change no plan.
+    """
+    is_open = costs < np.inf
+    row_ranks, column_ranks = ranks(is_open, used)
+    # A place whose weight is lost in the flow's rounding has a rank of its own, which we cannot trust.
+    is_ranked = len(np.unique(used[0])) == len(row_ranks) and len(np.unique(used[1])) == len(column_ranks)
+    if is_ranked and (is_open & (row_ranks[:, None] < column_ranks)).any():
+        step, like = 2 * reduced.spread[item] + harmless_spread / 100, reduced.cost_matrix
+        shifts = step * (column_ranks - row_ranks[:, None]), step * row_ranks, step * column_ranks
+        routes, by_row, by_column = (reduced.xp.asarray(shift, device=like.device) for shift in shifts)
+        reduced.cost_matrix[item] += routes
+        reduced.row_minima[item] += by_row
+        reduced.column_minima[item] -= by_column
 
 
 def _look_past_huge_costs(

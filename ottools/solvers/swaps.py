@@ -1,26 +1,27 @@
 """A cheapest plan with NumPy alone: the swaps of lesson 02, chosen by the prices of lesson 03."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from ottools.checks import Mask, Matrix, Vector
 
 
-def _staircase(source: Vector, target: Vector) -> tuple[Mask, Matrix]:
-    """The n + m − 1 routes and the feasible plan that come from filling the targets in order."""
+def staircase(source: Vector, target: Vector) -> tuple[tuple[Any, Any], Vector]:
+    """The n + m − 1 routes and their loads, in the feasible plan that fills the targets in order."""
     ends = np.r_[source.cumsum()[:-1], target.cumsum()[:-1]]
     order = np.argsort(ends, kind="stable")
     is_down = order < len(source) - 1
     steps = np.r_[0, is_down.cumsum()], np.r_[0, (~is_down).cumsum()]
-    routes, plan = np.zeros((len(source), len(target)), dtype=bool), np.zeros((len(source), len(target)))
-    routes[steps], plan[steps] = True, np.diff(np.r_[0, ends[order], source.sum()]).clip(0)
-    return routes, plan
+    return steps, np.diff(np.r_[0, ends[order], source.sum()]).clip(0)
 
 
 def by_swaps(costs: Matrix, source: Vector, target: Vector) -> tuple[Matrix, Vector, Vector]:
     """The plan and its prices: swap goods onto a route that undercuts the prices, until none does by 1e-7."""
-    (n, m), (routes, plan), has_moved = costs.shape, _staircase(source, target), True
+    (n, m), (steps, loads), has_moved = costs.shape, staircase(source, target), True
+    routes, plan = np.zeros((n, m), dtype=bool), np.zeros((n, m))
+    routes[steps], plan[steps] = True, loads
     while True:
         prices, towards_root = _prices(costs, routes)
         slack = costs - prices[:n, None] - prices[n:]

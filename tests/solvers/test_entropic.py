@@ -153,3 +153,15 @@ def test_numpys_settings_neither_matter_nor_change():
 def test_past_the_size_limit():
     with pytest.raises(ValueError, match="more than the limit of 100,000,000 routes"):
         ottools.sinkhorn(np.broadcast_to(1.0, (10**5, 10**5)), np.ones(10**5), np.ones(10**5), 1)
+
+
+@pytest.mark.parametrize("width", [1, 7])
+def test_a_large_triangle_of_forbidden_routes_takes_few_steps(width):
+    random, size = np.random.default_rng(0), 420
+    rows, columns = random.permutation(size) // width, random.permutation(size) // width
+    costs = np.where(rows[:, None] > columns, INF, random.random((size, size)))
+    result = ottools.sinkhorn(costs, np.ones(size), np.ones(size), 0.1, max_iter=300)
+    block, ones = np.ix_(rows == 5, columns == 5), np.ones(width)
+    np.testing.assert_allclose(result.plan[block], ot.sinkhorn(ones, ones, costs[block], 0.1), atol=1e-6)
+    assert result.plan[rows[:, None] != columns].sum() < 1e-9
+    np.testing.assert_allclose(result.plan, np.exp((result.f[:, None] + result.g - costs) / 0.1), atol=1e-9)
