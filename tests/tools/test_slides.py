@@ -1,0 +1,276 @@
+"""The decks, opened from files in Chromium with the network off. test_storyboard.py tests what they say."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
+playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
+import ottools  # noqa: E402
+from ottools import examples, explorers  # noqa: E402
+from ottools.course.edition import exercise_names, lessons, sources  # noqa: E402
+from tools import browser  # noqa: E402
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not browser.CHROMIUM, reason="there is no Chromium or Chrome on PATH"),
+]
+expect = playwright.expect
+expect.set_options(timeout=1000 * browser.PATIENCE)
+
+# What is wrong with each slide that is laid out, in the slide's own pixels.
+FAULTS = """() => [...document.querySelectorAll(".page")].flatMap((page, k) => {
+    const all = parts => [...page.querySelectorAll(parts)];
+    const frame = page.getBoundingClientRect(), zoom = frame.width / 1280;
+    const boxes = all(".step, td, mjx-math, mjx-mtd, .ot-explorer > :not(:empty), .ot-panel")
+        .map(part => part.getBoundingClientRect());
+    const reach = (side, start) => Math.max(...boxes.map(box => box[side] - frame[start])) / zoom;
+    const words = all(".step p, .step li").map(part => part.innerText).join(" ").split(/\\s+/);
+    const isWrapped = code => {
+        const height = code.offsetHeight;
+        code.style.whiteSpace = "pre";
+        const saved = height - code.offsetHeight;
+        code.style.whiteSpace = "";
+        return saved > 0 && !/^[A-Z].*[.]$/.test(code.textContent);  // a sentence may run on
+    };
+    const enlargement = svg => svg.getBoundingClientRect().width / zoom / svg.viewBox.baseVal.width;
+    const found = {
+        "too low": reach("bottom", "top") > 700,
+        "too wide": reach("right", "left") > 1260,
+        "empty": !boxes.length || !frame.width,
+        "wordy": words.length > 120,
+        "bad maths": all("mjx-merror").length || /\\$|\\\\\\(/.test(page.innerText),
+        "wrapped code": all("pre code, samp").some(isWrapped),
+        "a step is hidden": all(".fragment").some(part => !part.checkVisibility({visibilityProperty: true})),
+        "a small explorer": all(".ot-panel svg").some(svg => enlargement(svg) < 1.2),
+        "a cut headline": all(".ot-headline").some(line => line.scrollWidth > line.clientWidth),
+    };
+    return Object.keys(found).filter(fault => found[fault]).map(fault => `slide ${k + 1}: ${fault}`);
+})"""
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser.chromium() as opened:
+        yield opened
+
+
+def open_deck(page, site, name):
+    page.goto(f"{(site / 'slides').as_uri()}/{name}")
+    page.wait_for_function("window.Reveal?.isReady()")
+
+
+@pytest.fixture
+def page(chromium):
+    """A page that does not start Python, and must load all else that it asks for."""
+    with browser.new_page(1280, 720, chromium) as page:
+        page.context.set_offline(True)
+        page.context.route("**/runtime.js", lambda route: None)
+        trouble = []
+        page.on("requestfailed", lambda request: trouble.append(f"{request.url}: {request.failure}"))
+        page.on("pageerror", trouble.append)
+        yield page
+        assert [fault for fault in trouble if "ERR_ABORTED" not in str(fault)] == []
+
+
+@pytest.fixture(scope="module")
+def hall(chromium, site):
+    """The lecture, on a touch screen of another size and shape than a slide."""
+    with chromium.new_page(viewport={"width": 1700, "height": 1100}, has_touch=True, offline=True) as page:
+        page.set_default_timeout(1000 * browser.PATIENCE)
+        open_deck(page, site, "lecture.html")
+        yield page
+
+
+def go_to(element):
+    element.evaluate("it => Reveal.slide(Reveal.getIndices(it.closest('section')).h, 0, -1)")
+
+
+def explorer_with(page, control):
+    """The explorer that has this control, on view and as it was at first."""
+    explorer = page.locator(".ot-explorer", has=page.locator(f"[data-name='{control}']")).first
+    go_to(explorer)
+    browser.press(browser.settle(explorer), "Reset")
+    return explorer
+
+
+def place(page):
+    return tuple(page.evaluate("[Reveal.getIndices().h, Reveal.getIndices().f ?? -1]"))
+
+
+def letters(text):
+    """What Markdown and its rendering have in common."""
+    return "".join(filter(str.isalnum, text))
+
+
+def pages(pdf):
+    return len(re.findall(rb"/Type /Page\b", pdf))
+
+
+@pytest.mark.parametrize("deck", [*(lesson.stem for lesson in lessons()), "lecture"])
+def test_no_slide_is_cut_off_empty_crowded_or_wrapped(site, page, deck):
+    page.goto(f"{(site / 'slides' / deck).as_uri()}.html?print-pdf")
+    page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready)")
+    expect(page.locator(".ot-explorer")).to_have_count(page.locator(".explorer").count())
+    assert page.locator(".explorer").count() and page.evaluate(FAULTS) == []
+
+
+@pytest.mark.parametrize(("query", "paper"), [("", "A4"), ("", "Letter"), ("?print-pdf", "A4")])
+def test_a_handout_has_a_page_for_each_slide_with_all_its_steps(site, page, query, paper):
+    page.goto(f"{(site / 'slides/05_derivation.html').as_uri()}{query}#/5")
+    page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready)")
+    assert pages(page.pdf(format=paper)) == page.locator(".page").count()
+    page.emulate_media(media="print")
+    assert page.evaluate(FAULTS) == []
+    widest = page.locator(".page").evaluate_all("all => all.map(it => it.getBoundingClientRect().width)")
+    assert max(widest) <= 96 * (279.4 - 2 * 10) / 25.4  # Letter on its side, less the margins
+
+
+def test_every_hint_is_in_the_notes_and_on_no_slide(site, page):
+    open_deck(page, site, "01_noodles.html")
+    notes, shown = (letters("".join(page.locator(part).all_text_contents())) for part in (".notes", ".page"))
+    for name in exercise_names("\n".join(sources(lessons()[1]))):
+        for hint in ottools.exercise(name).hints:
+            assert letters(hint) in notes and letters(hint) not in shown
+
+
+def test_a_derivation_appears_line_by_line_and_long_prose_is_in_the_notes(site, page):
+    open_deck(page, site, "05_derivation.html")
+    line = page.locator("mjx-mtr.fragment").first
+    go_to(line)
+    expect(line).to_be_hidden()
+    page.keyboard.press("Space")
+    expect(line).to_be_visible()
+    assert page.locator("aside.notes", has_text="Think of a haulier").count() == 1
+    assert page.locator(".page", has_text="Think of a haulier").count() == 0
+
+
+def test_a_clicker_goes_on_to_the_next_deck_and_back_and_the_speakers_view_follows(site, page):
+    open_deck(page, site, "00_start_here.html")
+    with page.expect_popup() as opening:
+        page.keyboard.press("s")
+    speaker = opening.value
+    notes, preview = (
+        speaker.locator(".speaker-controls-notes"),
+        speaker.frame_locator("#current-slide iframe"),
+    )
+    expect(notes).to_contain_text("That question is called")
+    page.evaluate("Reveal.slide(999, 0, 99)")
+    expect(preview.locator(".present .explorer img")).to_be_visible()
+    page.keyboard.press("PageDown")
+    for window in (page, preview):
+        expect(window.locator(".present h2")).to_have_text("01 · Three noodle shops")
+    expect(notes).to_contain_text("write a delivery plan as a matrix")
+    speaker.keyboard.press("PageUp")
+    for window in (page, preview):
+        expect(window.locator(".present .explorer")).to_be_visible()
+    page.get_by_role("link", name="01 · Three noodle shops").click()
+    expect(page.locator(".present h2")).to_have_text("01 · Three noodle shops")
+
+
+def test_the_lectures_contents_lead_to_its_parts(hall):
+    hall.evaluate("Reveal.slide(0)")
+    hall.get_by_role("link", name="06 · Sinkhorn's algorithm").click()
+    expect(hall.locator(".present h2")).to_have_text("06 · Sinkhorn's algorithm")
+    assert hall.url.endswith("lecture.html#/06_sinkhorn")
+
+
+@pytest.mark.parametrize("window", [(1700, 1100), (640, 480), (3840, 2160)], ids=str)
+def test_a_drag_typing_play_and_reset_show_pythons_numbers_in_any_window(hall, window):
+    hall.set_viewport_size(dict(zip(("width", "height"), window, strict=True)))
+    hall.wait_for_function("width => Math.abs(1280 * Reveal.getScale() - width) < 1", arg=window[0])
+    explorer, twin = explorer_with(hall, "step"), explorers.HalfSteps(examples.cement())
+    first, grip = browser.expected(twin), twin.scene.panels[0].data()["handles"][0]
+    assert browser.shown(explorer) == first
+
+    browser.drag(explorer, grip["label"], 60, 40)
+    to = [grip["centre"][0] + 60, grip["centre"][1] + 40]
+    twin.answer({"type": "drag", "panel": 0, "handle": 0, "drag": 1, "to": to, "moved": [60, 40]})
+    assert browser.shown(explorer) == browser.expected(twin) != first
+
+    browser.type_in(explorer, "λ", "0.5")
+    browser.type_in(explorer, "half-step", "39")
+    twin.set(reg=0.5, step=39)
+    assert browser.shown(explorer) == browser.expected(twin)
+
+    browser.press(explorer, "Play")
+    twin.set(step=40)
+    expect(explorer.locator(".ot-headline")).to_have_text(twin.headline)
+    assert browser.shown(explorer) == browser.expected(twin)
+
+    browser.press(explorer, "Reset")
+    assert browser.shown(explorer) == first
+    hall.set_viewport_size({"width": 1700, "height": 1100})
+
+
+@pytest.mark.parametrize("focus", [".ot-handle", "[type=range]", "[type=text]", "button[data-name=play]"])
+def test_the_clickers_keys_move_the_deck_and_nothing_else_wherever_the_focus_is(hall, focus):
+    explorer = explorer_with(hall, "step")
+    slide, _ = place(hall)
+    for key, wanted in [("Space", (slide, 0)), ("PageDown", (slide, 0)), ("PageUp", (slide - 1, 0))]:
+        go_to(explorer)
+        explorer.locator(focus).first.focus()
+        before = browser.shown(explorer)
+        hall.keyboard.press(key)
+        assert place(hall) == wanted
+        go_to(explorer)
+        assert browser.shown(explorer) == before
+        expect(explorer.locator("[data-name=play]")).to_have_text("Play")
+
+
+def test_the_keys_work_after_a_drag_and_keep_a_number_that_was_being_typed(hall):
+    explorer, twin = explorer_with(hall, "step"), explorers.HalfSteps(examples.cement())
+    slide, _ = place(hall)
+    browser.box(explorer, "λ").fill("0.5")
+    hall.keyboard.press("Space")
+    twin.set(reg=0.5)
+    assert place(hall) == (slide, 0) and browser.shown(explorer) == browser.expected(twin)
+    browser.drag(explorer, twin.scene.panels[0].data()["handles"][0]["label"], 30, 0)
+    hall.keyboard.press("PageDown")
+    assert place(hall) == (slide + 1, -1)
+
+
+def test_arrows_move_a_handle_or_a_slider_and_not_the_deck(hall):
+    explorer, twin = explorer_with(hall, "step"), explorers.HalfSteps(examples.cement())
+    start = place(hall)
+    explorer.locator(".ot-handle").first.press("ArrowRight")
+    twin.answer({"type": "nudge", "panel": 0, "handle": 0, "notches": [1, 0]})
+    explorer.locator("[data-name=step] [type=range]").press("ArrowRight")
+    twin.set(step=twin.values["step"] + 1)
+    assert place(hall) == start and browser.shown(explorer) == browser.expected(twin)
+
+
+def test_a_finger_drags_a_handle_and_swipes_only_outside_the_explorer(hall):
+    explorer, touch = explorer_with(hall, "step"), hall.context.new_cdp_session(hall)
+    start, before = place(hall), browser.shown(explorer)
+
+    def swipe(x, y):
+        for kind, by in [("touchStart", 0), ("touchMove", 60), ("touchMove", 120), ("touchEnd", None)]:
+            points = [] if by is None else [{"x": x + by, "y": y}]
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    swipe(*browser.centre(explorer.locator(".ot-handle").first))
+    expect(explorer.locator(".ot-headline")).not_to_have_text(before["headline"])
+    assert place(hall) == start
+    swipe(400, 20)
+    hall.wait_for_function("slide => Reveal.getIndices().h === slide - 1", arg=start[0])
+
+
+def test_the_room_is_recoloured_from_its_photograph_and_the_clicker_then_goes_on(hall):
+    explorer = explorer_with(hall, "photo")
+    slide, _ = place(hall)
+    room = np.random.default_rng(0).integers(0, 256, (90, 60, 3), dtype=np.uint8)  # upright, as from a phone
+    Image.fromarray(room).save(file := io.BytesIO(), "PNG")
+    before = browser.shown(explorer)["headline"]
+    with hall.expect_file_chooser() as choosing:
+        explorer.get_by_role("button", name="Your photograph").click()
+    choosing.value.set_files({"name": "room.png", "mimeType": "image/png", "buffer": file.getvalue()})
+    twin = explorers.Recolour(room, examples.photo("coffee"))
+    assert twin.headline != before
+    expect(explorer.locator(".ot-headline")).to_have_text(twin.headline)
+    expect(explorer.get_by_role("button", name="Your photograph")).to_be_focused()
+    hall.keyboard.press("Space")
+    assert place(hall) == (slide + 1, -1)
