@@ -196,9 +196,13 @@ def test_a_phones_photograph_is_chosen_and_saved_in_a_browser(explorer, in_page,
             assert root.locator(".ot-message").text_content() == ""
 
         choose("Your photograph", "room.jpg", phone)
-        expect(root.locator("image").last).to_have_attribute("height", "138", **patience)
+        canvas = root.locator("canvas").last
+        expect(canvas).to_have_attribute("height", "184", **patience)  # 135,000 pixels, four times as wide
         browser.type_in(root, "λ", "0.043")
         assert browser.shown(root) == browser.expected(explorer)
+        np.testing.assert_array_equal(
+            opened(canvas.evaluate("it => it.toDataURL()"))[..., :3], pictures(explorer)[2]
+        )
         if in_page:
             with page.expect_download() as download:
                 browser.press(root, "Save at 1,600 × 400")

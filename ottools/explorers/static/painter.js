@@ -4,6 +4,7 @@
 /**
  * @typedef {Record<string, any>} Data
  * @typedef {(event: Data, files?: ArrayBuffer[]) => void} Send
+ * @typedef {(control: Data, isIdle: boolean, isLive: boolean) => void} Update
  */
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -70,18 +71,6 @@ const SHAPES = {
       "font-weight": bold ? "bold" : "",
       "text-anchor": anchor,
       transform: angle ? `rotate(${angle} ${x} ${y})` : "",
-    },
-  ],
-  image: ({ points: [x, y, right, bottom], picture, smooth }) => [
-    "image",
-    {
-      x,
-      y,
-      width: right - x,
-      height: bottom - y,
-      href: picture,
-      preserveAspectRatio: "none",
-      class: smooth ? "" : "ot-pixels",
     },
   ],
 };
@@ -162,6 +151,36 @@ function place(element, panel, [x, y]) {
   element.style.top = `${(100 * y) / panel.height}%`;
 }
 
+/** @type {(element: HTMLElement, panel: Data, size: number[]) => void} */
+function resize(element, panel, [width, height]) {
+  element.style.width = `${(100 * width) / panel.width}%`;
+  element.style.height = `${(100 * height) / panel.height}%`;
+}
+
+/**
+ * A picture goes on a canvas, beneath the panel's other marks. An SVG image takes three times as long to change.
+ * @type {(layer: HTMLElement) => (panel: Data, mark: Data) => Promise<void>}
+ */
+function makePicture(layer) {
+  const canvas = child(layer, "canvas");
+  let latest = "";
+  return async (panel, { points: [x, y, right, bottom], picture, smooth }) => {
+    if (picture !== latest) {
+      latest = picture;
+      const text = atob(picture.slice(picture.indexOf(",") + 1));
+      const bytes = new Uint8Array(text.length);
+      for (let k = 0; k < text.length; k++) bytes[k] = text.charCodeAt(k);
+      const bitmap = await createImageBitmap(new Blob([bytes]));
+      if (picture !== latest) return bitmap.close();
+      assign(canvas, { width: bitmap.width, height: bitmap.height });
+      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+    }
+    canvas.classList.toggle("ot-pixels", !smooth);
+    place(canvas, panel, [x, y]);
+    resize(canvas, panel, [right - x, bottom - y]);
+  };
+}
+
 /** @type {(layer: HTMLElement, panel: () => Data, address: Data, ask: Send) => HTMLElement} */
 function makeHandle(layer, panel, address, ask) {
   const element = child(layer, "div", "ot-handle");
@@ -191,7 +210,7 @@ function makeHandle(layer, panel, address, ask) {
     if (mark()) place(element, panel(), mark().centre);
   };
   element.onkeydown = (key) => {
-    if (!(key.key in ARROWS)) return;
+    if (!(key.key in ARROWS) || key.altKey || key.ctrlKey || key.metaKey) return;
     key.preventDefault();
     key.stopPropagation();
     ask({ type: "nudge", ...address, notches: ARROWS[key.key].map((one) => one * (key.shiftKey ? 10 : 1)) });
@@ -199,29 +218,36 @@ function makeHandle(layer, panel, address, ask) {
   return element;
 }
 
-/** @type {(row: HTMLElement, index: number, ask: Send) => (panel: Data) => void} */
+/** @type {(row: HTMLElement, index: number, ask: Send) => (panel: Data) => Promise<unknown>} */
 function makePanel(row, index, ask) {
   const frame = child(row, "div", "ot-panel");
+  const beneath = child(frame, "div", "ot-pictures");
   const svg = frame.appendChild(document.createElementNS(SVG, "svg"));
   const layer = child(frame, "div", "ot-handles");
   /** @type {HTMLElement[]} */
   const handles = [];
+  /** @type {ReturnType<typeof makePicture>[]} */
+  const pictures = [];
   /** @type {Data} */
   let shown;
   return (panel) => {
     shown = panel;
     frame.style.setProperty("--ot-width", panel.width);
     assign(svg, { viewBox: `0 0 ${panel.width} ${panel.height}`, role: "group", "aria-label": panel.title });
-    paintMarks(svg, panel.marks);
+    /** @type {Data[][]} */
+    const [images, shapes] = [[], []];
+    for (const mark of panel.marks) (mark.kind === "image" ? images : shapes).push(mark);
+    paintMarks(svg, shapes);
     panel.handles.forEach((/** @type {Data} */ mark, /** @type {number} */ k) => {
       const element = (handles[k] ??= makeHandle(layer, () => shown, { panel: index, handle: k }, ask));
       const { shape, axes, link, label } = mark;
       assign(element, { "data-shape": shape, "data-axes": axes, "data-link": link, "aria-label": label });
-      element.style.width = `${(100 * mark.size[0]) / panel.width}%`;
-      element.style.height = `${(100 * mark.size[1]) / panel.height}%`;
+      resize(element, panel, mark.size);
       if (!element.classList.contains("ot-held")) place(element, panel, mark.centre);
     });
     trim(layer, (handles.length = panel.handles.length));
+    trim(beneath, (pictures.length = images.length));
+    return Promise.all(images.map((mark, k) => (pictures[k] ??= makePicture(beneath))(panel, mark)));
   };
 }
 
@@ -244,7 +270,7 @@ async function decoded(file, side) {
 
 /**
  * Each kind of control is built once, and returns what updates it.
- * @type {Record<string, (parent: HTMLElement, first: Data, ask: Send) => (control: Data, isIdle: boolean) => void>}
+ * @type {Record<string, (parent: HTMLElement, first: Data, ask: Send) => Update>}
  */
 const CONTROLS = {
   number(parent, { name, last }, ask) {
@@ -289,7 +315,9 @@ const CONTROLS = {
       if (download) Object.assign(document.createElement("a"), { href: download.address, download: download.name }).click();
     };
   },
-  picture(parent, { name, side }, ask) {
+  picture(parent, { name }, ask) {
+    // Only the Python that answers can say whether it reads files. A page's first view came from another.
+    const { promise: live, resolve } = Promise.withResolvers();
     const [button, chooser] = [child(parent, "button"), child(parent, "input")];
     assign(button, { type: "button", "data-name": name });
     assign(chooser, { type: "file", accept: "image/*", hidden: true, "data-name": name });
@@ -298,13 +326,17 @@ const CONTROLS = {
       const file = chooser.files?.[0];
       if (!file) return;
       chooser.value = ""; // so that the same file can be chosen again
+      const { side } = await live;
       const { bytes, ...shape } = side ? await decoded(file, side) : { bytes: await file.arrayBuffer() };
       const upload = { type: "upload", name, file: file.name, size: bytes.byteLength, ...shape };
       for (let start = 0; start < Math.max(upload.size, 1); start += PART) {
         ask({ ...upload, start }, [bytes.slice(start, start + PART)]);
       }
     };
-    return (control) => write(button, control.label);
+    return (control, _, isLive) => {
+      write(button, control.label);
+      if (isLive) resolve(control);
+    };
   },
 };
 
@@ -326,11 +358,11 @@ export function mount(parent, first, send) {
     root.dataset.busy = "true";
     write(late, isLate ? "Waiting for Python…" : "");
   });
-  /** @type {((panel: Data) => void)[]} */
+  /** @type {ReturnType<typeof makePanel>[]} */
   const panels = [];
-  /** @type {((control: Data, isIdle: boolean) => void)[]} */
+  /** @type {Update[]} */
   let controls = [];
-  let [layout, lit, beat] = ["", "", 0];
+  let [layout, lit, beat, unfinished] = ["", "", 0, 0];
 
   function light() {
     for (const element of root.querySelectorAll("[data-link]")) {
@@ -353,9 +385,9 @@ export function mount(parent, first, send) {
       root.style.setProperty(`--ot-${name}`, `light-dark(${day}, ${night})`);
     }
     write(headline, view.headline);
-    view.panels.forEach((/** @type {Data | null} */ panel, /** @type {number} */ k) => {
-      if (panel) (panels[k] ??= makePanel(row, k, ask))(panel);
-    });
+    const painted = view.panels.map(
+      (/** @type {Data | null} */ panel, /** @type {number} */ k) => panel && (panels[k] ??= makePanel(row, k, ask))(panel),
+    );
     trim(row, (panels.length = view.panels.length));
     if (lit) light();
 
@@ -367,12 +399,13 @@ export function mount(parent, first, send) {
       [...bar.querySelectorAll("button")].find((button) => button.dataset.name === focused)?.focus();
       layout = names;
     }
-    controls.forEach((update, k) => update(view.controls[k], isIdle()));
+    controls.forEach((update, k) => update(view.controls[k], isIdle(), root.dataset.state === "live"));
     write(challenge, view.challenge && `${view.solved ? "✓ Done" : "Challenge"}: ${view.challenge}`);
     challenge.classList.toggle("ot-solved", view.solved);
     write(message, view.message);
-    root.dataset.busy = String(!isIdle());
     if (isIdle()) write(late, "");
+    unfinished++;
+    Promise.all(painted).finally(() => (root.dataset.busy = String(--unfinished > 0 || !isIdle())));
 
     if (view.playing && !beat) {
       beat = setTimeout(() => {
