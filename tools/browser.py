@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from ottools.explorers import Explorer
+from ottools.explorers.notebook import STATIC
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = 180  # seconds; only a failure waits this long, so it can allow for a busy machine
@@ -101,6 +103,57 @@ def open_lesson(page: Page, server: dict[str, Any], name: str) -> Locator:
         arg=name,
     )
     return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+
+
+def go_to(page: Page, place: int) -> Locator:
+    """Select the open lesson's cell at this place, and scroll to it."""
+    page.evaluate(
+        """async place => {
+            const notebook = jupyterapp.shell.currentWidget.content;
+            notebook.activeCellIndex = place;
+            await notebook.scrollToItem(place, "start");
+        }""",
+        place,
+    )
+    return page.locator(f'.jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell[data-windowed-list-index="{place}"]')
+
+
+def run_cell(page: Page, place: int) -> Locator:
+    cell = go_to(page, place)
+    command(page, "notebook:run-cell")
+    return cell
+
+
+def stills(lesson: Path) -> dict[int, str]:
+    """The recipe of each explorer in a stored lesson, by the place of its cell."""
+    return {
+        place: output["metadata"]["explorer"]
+        for place, cell in enumerate(json.loads(lesson.read_bytes())["cells"])
+        for output in cell.get("outputs", ())
+        if "explorer" in output.get("metadata", ())
+    }
+
+
+def alone(page: Page, explorer: Explorer, theme: str = "light") -> Locator:
+    """Mount an explorer in an empty page, where this Python answers it through `window.python(event)`."""
+    page.expose_function(
+        "python", lambda event: explorer.answer(event | {"files": [*map(b64decode, event["files"])]})
+    )
+    page.set_content(
+        f'<!doctype html><html data-theme="{theme}" style="color-scheme: {theme}">'
+        '<meta name="viewport" content="width=device-width">'
+    )
+    page.add_style_tag(path=STATIC / "painter.css")
+    page.evaluate(
+        """async ([source, view]) => {
+            const { mount } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+            const encoded = file => new Uint8Array(file).toBase64();
+            const { show } = mount(document.body, view, (event, files = []) =>
+                python({ ...event, files: files.map(encoded) }).then(text => show(text)));
+        }""",
+        [(STATIC / "painter.js").read_text(encoding="utf-8"), explorer.view(whole=True)],
+    )
+    return settle(page.locator(".ot-explorer"))
 
 
 def settle(explorer: Locator) -> Locator:
