@@ -30,11 +30,11 @@ def in_bytes(picture: ArrayLike) -> Pixels:
 
 
 def reduced(pixels: Pixels, count: int, samples: int = 1) -> Pixels:
-    """The picture with about `count` pixels, if it has more. Each is the mean of `samples` × `samples`."""
+    """The picture with at most `count` pixels. Each new one is the mean of `samples` × `samples` old ones."""
     scale = (count / pixels[..., 0].size) ** 0.5
     if scale >= 1:
         return pixels
-    height, width = (min(max(round(scale * side), 1), count) for side in pixels.shape[:2])
+    height, width = (min(max(int(scale * side + 1e-9), 1), count) for side in pixels.shape[:2])
     rows, columns = (
         (2 * np.arange(samples * new) + 1) * old // (2 * samples * new)
         for new, old in zip((height, width), pixels.shape, strict=False)

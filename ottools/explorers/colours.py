@@ -54,9 +54,11 @@ class Recolour(Explorer):
 
     def save(self, path: str | Path | None = None) -> Path:
         """Write the result at full size, by default beside the notebook. No file is replaced."""
+        from PIL import Image
+
         from ottools import photos
 
-        result = photos.recoloured(photos.read(self.pair.photo), self.pair.map, self.values["reg"])
+        result = photos.recoloured(Image.fromarray(self.pair.photo), self.pair.map, self.values["reg"])
         return photos.save(result, path or ("recoloured.png" if result.mode == "RGBA" else "recoloured.jpg"))
 
     def reset(self) -> None:
@@ -65,7 +67,7 @@ class Recolour(Explorer):
 
     def control_data(self) -> list[dict[str, Any]]:
         *numbers, save, reset = super().control_data()
-        if IN_PAGE:
+        if IN_PAGE:  # the answer to a press carries the file
             height, width, _ = self.pair.photo.shape
             save |= {"label": f"Save at {width:,} × {height:,}", "download": self._download}
             self._download = None
@@ -95,9 +97,8 @@ class Recolour(Explorer):
 
     def _save_and_tell(self) -> None:
         if IN_PAGE:
-            result = Canvas(self.pair.map, self.pair.photo).painted(
-                self.pair.map.new_palette(self.values["reg"])
-            )
+            new_palette = self.pair.map.new_palette(self.values["reg"])
+            result = Canvas(self.pair.map, self.pair.photo).painted(new_palette)
             self._download = {"name": "recoloured.png", "address": encoded(result)}
             return
         try:
@@ -115,10 +116,9 @@ class _Pair:
         self.swatch = reduced(reference, SWATCH)
         self.map = ColourMap(self.preview, self.swatch)
         self.canvas = Canvas(self.map, self.preview)
+        thumbnail = reduced(self.preview, SWATCH, samples=2)
         self.panels = [
-            _with_palette(
-                reduced(self.preview, SWATCH, 2), self.map.colours, self.map.source, "the photograph"
-            ),
+            _with_palette(thumbnail, self.map.colours, self.map.source, "the photograph"),
             _with_palette(self.swatch, self.map.wanted, self.map.target, "the colours wanted"),
         ]
         self._last: dict[float, tuple[Pixels, int]] = {}
@@ -133,7 +133,7 @@ class _Pair:
 
 
 def _pixels(picture: Any) -> Pixels:
-    if isinstance(picture, np.ndarray) and picture.ndim == 3:
+    if isinstance(picture, np.ndarray) and picture.ndim == 3:  # as in a recipe, which must need no Pillow
         return in_bytes(picture)
     from ottools import photos
 

@@ -106,15 +106,15 @@ def test_flat_thin_and_grey_pictures_are_shown(photo):
 
 
 def test_a_recipe_holds_reduced_pictures_and_no_path(tmp_path):
-    large = Image.fromarray(CAT).resize((1500, 1000))
+    large = Image.fromarray(CAT).resize((1600, 400))
     large.save(path := tmp_path / "private.bmp")
     explorer = explorers.Recolour(path, reference=large)
     explorer.set(reg=0.05)
     again = revive(recipe(explorer))
     (photo, reference), named = again.arguments
-    assert (photo.shape, reference.shape, named) == ((300, 450, 3), (128, 192, 3), {})
+    assert (photo.shape, reference.shape, named) == ((183, 734, 3), (78, 313, 3), {})
     assert again.view() == explorer.view()
-    assert Image.open(explorer.save(tmp_path / "result.png")).size == (1500, 1000)
+    assert Image.open(explorer.save(tmp_path / "result.png")).size == (1600, 400)
 
 
 def test_uploads_replace_the_pictures_and_reset_brings_them_back(explorer):
@@ -183,21 +183,24 @@ def test_a_phones_photograph_is_chosen_and_saved_in_a_browser(explorer, in_page,
     phone = as_file(np.rot90(upright), "JPEG", exif=exif, quality=95) + bytes(4_000_000)  # more than one part
 
     def choose(label, name, content):
+        (tmp_path / name).write_bytes(content)
         with page.expect_file_chooser() as chooser:
             root.get_by_role("button", name=label).click()
-        chooser.value.set_files({"name": name, "mimeType": "image/jpeg", "buffer": content})
+        chooser.value.set_files(tmp_path / name)
 
     with browser.new_page() as page:
         root, patience = browser.alone(page, explorer), {"timeout": 1000 * browser.PATIENCE}
         for _ in range(2):  # the same file again
-            choose("Your colours", "<b>.jpg", b"a letter")
-            expect(root.locator(".ot-message")).to_contain_text("<b>.jpg: This is not a picture", **patience)
+            choose("Your colours", "&lt;b.jpg", b"a letter")
+            expect(root.locator(".ot-message")).to_contain_text(
+                "&lt;b.jpg: This is not a picture", **patience
+            )
             browser.press(root, "Reset")
             assert root.locator(".ot-message").text_content() == ""
 
         choose("Your photograph", "room.jpg", phone)
         canvas = root.locator("canvas").last
-        expect(canvas).to_have_attribute("height", "184", **patience)  # 135,000 pixels, four times as wide
+        expect(canvas).to_have_attribute("height", "183", **patience)  # 135,000 pixels, four times as wide
         browser.type_in(root, "λ", "0.043")
         assert browser.shown(root) == browser.expected(explorer)
         np.testing.assert_array_equal(

@@ -186,6 +186,7 @@ function makeHandle(layer, panel, address, ask) {
   const element = child(layer, "div", "ot-handle");
   const mark = () => panel().handles[address.handle];
   assign(element, { tabindex: 0, role: "application", "aria-roledescription": "handle" });
+  assign(element, { "aria-description": "The arrow keys move it, and ten times as far with Shift." });
 
   element.onpointerdown = (down) => {
     if (down.button) return;
@@ -222,6 +223,7 @@ function makeHandle(layer, panel, address, ask) {
 function makePanel(row, index, ask) {
   const frame = child(row, "div", "ot-panel");
   const beneath = child(frame, "div", "ot-pictures");
+  assign(beneath, { "aria-hidden": true }); // the panel's title names them
   const svg = frame.appendChild(document.createElementNS(SVG, "svg"));
   const layer = child(frame, "div", "ot-handles");
   /** @type {HTMLElement[]} */
