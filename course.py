@@ -88,6 +88,7 @@ def main(arguments: "list[str]") -> int:
     get_ready(installation, again=command == "setup")
     if command == "setup":
         added = [installation.add(part, again=True) for part in ("torch", "teach", "dev", "bytecode")]
+        added.append(installation.has("teach") and run("-m", "tools.publish", "--fetch", cwd=ROOT) == 0)
         print("Everything is installed." if all(added) else "The lessons work without what is missing.")
         return 0 if all(added) else 1
     if command in TOOLS:

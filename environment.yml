@@ -18,6 +18,7 @@ dependencies:
   - pytest-xdist
   - pandas
   - pot>=0.9.5
+  - nodejs>=20
   - pip
   - pip:
       - -e .

@@ -14,13 +14,13 @@ from ottools.course.edition import exercises_in, lessons
 from ottools.explorers import Playground
 from ottools.explorers.recipes import recipe
 from ottools.plots.paint import picture_of
-from tools.publish import cells, chapter, live
+from tools.publish import cells, chapter, live, slides
 
 SETTINGS = {
     "project": "Optimal transport and the Sinkhorn algorithm",
     "html_title": "Optimal transport and Sinkhorn",
     "author": "the course's authors",
-    "extensions": ["myst_nb", "sphinx-mathjax-offline", __name__],
+    "extensions": ["myst_nb", "sphinx-mathjax-offline", "sphinx.ext.githubpages", __name__],
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
     "nb_execution_mode": "off",
@@ -34,6 +34,13 @@ SETTINGS = {
     "html_copy_source": False,
 }
 
+# Where a browser refuses storage, the theme's scripts would fail, and its menus with them.
+FORGETFUL = """<script>for (const name of ["localStorage", "sessionStorage"]) {
+  try { window[name].length } catch {
+    Object.defineProperty(window, name, {value: {getItem: () => null, setItem() {}, removeItem() {}}})
+  }
+}</script>"""
+
 
 def build(site: Path) -> None:
     live.bundle(site)
@@ -45,7 +52,10 @@ def build(site: Path) -> None:
         for name in ("CHANGELOG.md", "LICENSE"):
             shutil.copy(cells.ROOT / name, source)
         (source / "notebooks").mkdir()
-        decks = ["# Slides\n\nSpace goes forward, and S opens the speaker's notes.\n"]
+        decks = [
+            "# Slides\n\nSpace goes forward, S opens the speaker's view, and Print gives a handout.\n",
+            f'- <a href="slides/lecture.html">{slides.LECTURE}</a>',
+        ]
         for lesson in lessons():
             notebook = chapter.for_reading(lesson)
             nbformat.write(notebook, source / "notebooks" / lesson.name)
@@ -72,7 +82,7 @@ def setup(app: Sphinx) -> None:
     """Sphinx loads this module as an extension."""
 
     def add_head(_: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-        context["metatags"] = context.get("metatags", "") + live.head("../" * page.count("/"))
+        context["metatags"] = context.get("metatags", "") + FORGETFUL + live.head("../" * page.count("/"))
 
     app.connect("html-page-context", add_head)
 
@@ -96,5 +106,5 @@ def _write_static(folder: Path) -> None:
         for lesson in lessons()
     }
     live.write_script(folder / "book.js", live.PAGE / "book.js", in_pages)
-    # page/search.js marks the hits. Sphinx would pass them on through storage, which may be refused.
+    # page/search.js marks the hits. Sphinx would pass them on in storage, which files may not share.
     (folder / "sphinx_highlight.js").write_text("const SPHINX_HIGHLIGHT_ENABLED = false;\n")

@@ -90,7 +90,8 @@ def _parts(source: str) -> tuple[str, str]:
 def _exercise(cell: Any) -> str:
     name, stub = exercise_names(cell.source)[0], _parts(cell.source)[0]
     folds = [
-        f'<details class="ot-{heading.split()[0].lower()}">\n<summary>{heading}</summary>\n\n{text}\n\n</details>'
+        f'<details class="ot-{heading.split()[0].lower()}">\n'
+        f"<summary>{heading}</summary>\n\n{text}\n\n</details>"
         for heading, text in cells.help_for(cell).items()
     ]
     if not cells.exercises()[name]["in_page"]:

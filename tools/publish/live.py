@@ -60,7 +60,10 @@ def bundle(site: Path) -> None:
     write_script(folder / "live.js", PAGE / "explorers.js")
     # Two files, so that a reader's browser keeps the large one through a new edition.
     write_data(folder / "runtime.js", b64encode((prepared / "runtime").read_bytes()).decode())
-    course = {"worker": _address(PAGE / "worker.js"), "files": b64encode(runtime.packed(_python())).decode()}
+    course = {
+        "worker": address_of(PAGE / "worker.js"),
+        "files": b64encode(runtime.packed(_python())).decode(),
+    }
     write_data(folder / "course.js", course)
 
 
@@ -75,16 +78,16 @@ def write_script(path: Path, module: Path, *arguments: Any) -> None:
     call = f"module => module.start(folder, ...{json.dumps(arguments)})"
     path.write_text(
         f'{{ const folder = new URL(".", document.currentScript.src);\n'
-        f'import("{_address(module)}").then({call}); }}\n',
+        f'import("{address_of(module)}").then({call}); }}\n',
         encoding="utf-8",
     )
 
 
-def _address(module: Path) -> str:
+def address_of(module: Path) -> str:
     """The module and those that it imports as a data: URL, since browsers import no module from a file."""
     code = re.sub(
         r'(?m)^(import .* from )"(.*)";$',
-        lambda found: f'{found[1]}"{_address(module.parent / found[2])}";',
+        lambda found: f'{found[1]}"{address_of(module.parent / found[2])}";',
         module.read_text(encoding="utf-8"),
     )
     return f"data:text/javascript;base64,{b64encode(code.encode()).decode()}"

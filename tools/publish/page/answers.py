@@ -38,28 +38,33 @@ class Printed(io.TextIOBase):
 
 
 class Absent:
-    """Stands for a name of the lesson that a page cannot have."""
+    """Stands for a name that could not be given its value, and says why when it is called."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, reason: str = "") -> None:
+        self._name, self._reason = name, reason
 
     def __repr__(self) -> str:
-        return f"<{self._name}, which needs the notebook>"
+        return self._reason or f"{self._name} needs the notebook, since this page has NumPy alone."
 
     def __call__(self, *_: Any, **__: Any) -> NoReturn:
-        raise ImportError(f"{self._name} needs the notebook, since this page has NumPy alone.")
+        raise RuntimeError(repr(self))
 
     def __getattr__(self, name: str) -> "Absent":
         if name.startswith("_") or name in ("ndim", "shape", "cost_matrix"):  # the checker asks for these
             raise AttributeError(name)
-        return Absent(f"{self._name}.{name}")
+        return Absent(f"{self._name}.{name}", self._reason)
 
 
 def check(request: str, _: Any = None) -> str:
     """The verdict on `code` as an answer to the exercise `name`, which follows the lesson's `steps`."""
     asked, printed = json.loads(request), Printed()
     with redirect_stdout(printed), redirect_stderr(printed):
-        verdict = _verdict(asked["name"], asked["code"], asked["steps"])
+        try:
+            verdict = _verdict(asked["name"], asked["code"], asked["steps"])
+        except KeyboardInterrupt:
+            verdict = Feedback("Not yet", "Your code interrupted the check.")
+    if "ModuleNotFoundError" in verdict.details or "ImportError" in verdict.details:
+        verdict.text += " This page has NumPy alone. Other libraries need the notebook."
     said = {"heading": verdict.heading, "text": verdict.text, "details": verdict.details}
     return json.dumps(said | {"printed": printed.text})
 
@@ -108,26 +113,37 @@ def _needed(answer: CodeType, steps: list[Step]) -> list[Step]:
     """The steps that the answer depends on, in their order. The others could be slow, or never end."""
     for step in steps:
         if "answers" in step:
-            step["needs"], step["sets"] = [], []
+            step["needs"], step["sets"] = [], [step["answers"]]
             with suppress(SyntaxError):
-                step["compiled"] = _compiled(step["code"], step["answers"])
-                step["needs"] = list(_names(step["compiled"], "LOAD_NAME"))
-                step["sets"] = list(_names(step["compiled"], "STORE_NAME"))
-    chosen: set[int] = set()
+                code = _compiled(step["code"], step["answers"])
+                step["needs"] = list(_names(code, "LOAD_NAME"))
+                # A name that the lesson sets keeps the lesson's meaning, whatever an earlier answer tried.
+                lessons = {name for other in steps if "answers" not in other for name in other["sets"]}
+                step["sets"] += set(_names(code, "STORE_NAME")) - lessons
+    chosen: dict[int, Step] = {}
     waiting = [(name, len(steps)) for name in _names(answer, "LOAD_NAME", "LOAD_GLOBAL")]
     while waiting:
         name, before = waiting.pop()
         k = next((k for k in reversed(range(before)) if name in steps[k]["sets"]), None)
         if k is not None and k not in chosen:
-            chosen.add(k)
-            code = steps[k].setdefault("compiled", compile(steps[k]["code"], LESSON, "exec"))
+            chosen[k] = steps[k]
             waiting += [(name, k) for name in steps[k]["needs"]]
-            waiting += [(name, len(steps)) for name in _names(code, "LOAD_GLOBAL")]  # read when it is called
-    return [steps[k] for k in sorted(chosen)]
+            with suppress(SyntaxError):  # a function reads its names when it is called
+                waiting += [(name, len(steps)) for name in _names(_code_of(steps[k]), "LOAD_GLOBAL")]
+    return [chosen[k] for k in sorted(chosen)]
+
+
+def _code_of(step: Step) -> CodeType:
+    if "answers" in step:
+        return _compiled(step["code"], step["answers"])
+    return compile(step["code"], LESSON, "exec")
 
 
 def _run_step(step: Step, names: dict[str, Any], limit: int) -> None:
-    is_learners = "answers" in step
-    failure = attempt(lambda: exec(step["compiled"], names), {}, limit if is_learners else None).error
-    if failure is not None and not is_learners:
+    if attempt(lambda: exec(_code_of(step), names), {}, limit).error is None:
+        return
+    if "answers" in step:
+        reason = f"Your answer to {step['answers']}, above, does not run. Check that one first."
+        names.update({name: Absent(name, reason) for name in step["sets"] if name not in names})
+    else:
         names.update({name: Absent(name) for name in step["sets"]})

@@ -11,7 +11,7 @@ import { dataIn, load, Python } from "./python.js";
 
 const PROGRAM = "from tools.publish.page.answers import check; check";
 // The checker stops a loop by counting its steps. This is for one that it cannot see, inside a compiled call.
-const SECONDS = 20;
+const SECONDS = 15;
 const NOT_KEPT = "This browser will not keep your answers. Download the lesson, at the foot of the page, before you leave.";
 
 class Stopped extends Error {}
@@ -42,7 +42,7 @@ function tell(place, verdict) {
 function makeChecker(folder) {
   /** @type {Python | undefined} */
   let python;
-  /** @type {Promise<unknown>} */
+  /** @type {Promise<any>} */
   let queue = Promise.resolve();
   const wake = () => (python && !python.failure ? python : (python = new Python(folder, PROGRAM)));
 

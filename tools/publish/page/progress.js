@@ -15,8 +15,8 @@ export class Store extends EventTarget {
     super();
     this.prefix = `sinkhorn-course ${root.pathname} `;
     const tell = () => ["elsewhere", "change"].forEach((kind) => this.dispatchEvent(new Event(kind)));
-    addEventListener("storage", tell);
-    addEventListener("pageshow", (event) => event.persisted && tell());
+    window.addEventListener("storage", tell);
+    window.addEventListener("pageshow", (event) => event.persisted && tell());
   }
 
   /** @type {(name: string) => Work} */
@@ -31,11 +31,12 @@ export class Store extends EventTarget {
   /** Says whether the browser has kept it. @type {(name: string, changes: Work) => boolean} */
   set(name, changes) {
     const work = { ...this.get(name), ...changes };
+    this.#unsaved.set(name, work);
     try {
       localStorage.setItem(this.prefix + name, JSON.stringify(work));
-      this.#unsaved.delete(name);
+      if (localStorage.getItem(this.prefix + name)) this.#unsaved.delete(name);
     } catch {
-      this.#unsaved.set(name, work);
+      // It is full.
     }
     this.dispatchEvent(new Event("change"));
     return !this.#unsaved.has(name);

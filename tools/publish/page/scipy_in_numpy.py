@@ -1,4 +1,4 @@
-"""The few functions of SciPy that the lessons offer for their exercises. SciPy itself cannot run in a page."""
+"""The few functions of SciPy that the lessons offer for their exercises. A page has no SciPy."""
 
 import sys
 from types import ModuleType

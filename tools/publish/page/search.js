@@ -5,6 +5,7 @@ const stem = (word) => word.replace(/(?<=\w{4})(ing|ed|es|ence|ation|ly|y|e|s)$/
 
 /** @type {(article: Element, words: string[]) => Range[][]} */
 function hitsOf(article, words) {
+  /** @type {Node[]} */
   const texts = [];
   const walker = document.createTreeWalker(article, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
@@ -24,7 +25,7 @@ function hitsOf(article, words) {
 
 /** @param {string} query */
 async function showHit(query) {
-  if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
+  if (document.readyState !== "complete") await new Promise((resolve) => window.addEventListener("load", resolve));
   await /** @type {any} */ (window).MathJax?.startup?.promise; // which changes every height
   const words = query.toLowerCase().match(/[\p{L}\d_]+/gu) ?? [];
   const hits = hitsOf(document.querySelector("article") ?? document.body, words);
@@ -52,14 +53,15 @@ async function showHit(query) {
 }
 
 export function startSearch() {
-  const query = new URLSearchParams(location.search).get("highlight");
+  const asked = new URLSearchParams(location.search);
+  const [query, results] = [asked.get("highlight"), document.querySelector("#search-results")];
   if (query) showHit(query);
-  // The theme lists results in its search box too, while the reader types.
-  new MutationObserver(() => {
-    const links = /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("#search-results li a"));
-    for (const link of links) {
-      const typed = link.closest("dialog")?.querySelector("input")?.value;
-      link.search ||= String(new URLSearchParams({ highlight: typed ?? new URLSearchParams(location.search).get("q") ?? "" }));
+  if (!results) return;
+  const passQueryOn = () => {
+    for (const link of results.querySelectorAll("a")) {
+      link.search ||= String(new URLSearchParams({ highlight: asked.get("q") ?? "" }));
     }
-  }).observe(document.querySelector("#search-results") ?? document.querySelector("#pst-search-dialog") ?? document.head, { childList: true, subtree: true });
+  };
+  new MutationObserver(passQueryOn).observe(results, { childList: true, subtree: true });
+  passQueryOn();
 }

@@ -1,0 +1,454 @@
+"""The book in Chromium: from files with the network off, and from a server under a subpath."""
+
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
+playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
+import nbformat  # noqa: E402
+
+import ottools  # noqa: E402
+from ottools.course import progress, update  # noqa: E402
+from ottools.course.edition import about, copy_missing_lessons, exercises_in, lessons, sources  # noqa: E402
+from ottools.explorers import Playground  # noqa: E402
+from ottools.explorers.recipes import revive  # noqa: E402
+from tools import browser  # noqa: E402
+from tools.publish import cells, chapter, live  # noqa: E402
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not browser.CHROMIUM, reason="there is no Chromium or Chrome on PATH"),
+]
+expect = playwright.expect
+expect.set_options(timeout=1000 * browser.PATIENCE)
+
+# The runtime never arrives, for tests that have no use for it.
+NO_PYTHON = """HTMLHeadElement.prototype.append = function (tag) {
+    if (!tag.src?.endsWith("/runtime.js")) this.appendChild(tag);
+}"""
+NO_STORAGE = """for (const name of ["localStorage", "sessionStorage"])
+    Object.defineProperty(window, name, {configurable: true, get() { throw new DOMException("Refused") }})"""
+
+# Whatever reaches past the screen's edge, or out of a box that hides it, with no box around it that scrolls.
+CUT_OFF = """() => {
+    for (const fold of document.querySelectorAll("article details")) fold.open = true;
+    const parts = "mjx-math, mjx-mtd, table, pre, code, img, p, .ot-panel, .ot-field, .ot-editor, button";
+    return [...document.querySelector("article").querySelectorAll(parts)].filter(part => {
+        let {left, right, width} = part.getBoundingClientRect();
+        if (!width) return false;
+        for (let box = part.parentElement; box !== document.body; box = box.parentElement) {
+            const [edge, how] = [box.getBoundingClientRect(), getComputedStyle(box).overflowX];
+            if (how === "visible") continue;
+            const swipes = ["auto", "scroll"].includes(how) && box.parentElement.closest("article");
+            const reach = swipes ? box.scrollWidth : edge.width;
+            if (left < edge.left - 2 || right > edge.left + reach + 2) return true;
+            [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
+        }
+        return left < 0 || right > innerWidth;
+    }).map(part => `${part.tagName} ${(part.closest("p, div")).innerText.slice(0, 60)}`);
+}"""
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser.chromium() as opened:
+        yield opened
+
+
+@contextmanager
+def reader(chromium, script="", offline=True, **options):
+    """A page with no history, which must load all that it asks for, and raise nothing."""
+    troubles = []
+    with chromium.new_context(offline=offline, **options) as context:
+        context.set_default_timeout(1000 * browser.PATIENCE)
+        context.add_init_script(script)
+        context.on("weberror", lambda event: troubles.append(event.error.message))
+        context.on("requestfailed", lambda it: "ABORTED" in it.failure or troubles.append(it.url[:200]))
+        context.on("response", lambda it: it.status < 400 or "favicon" in it.url or troubles.append(it.url))
+        yield context.new_page()
+    assert troubles == []
+
+
+@pytest.fixture
+def page(chromium):
+    with reader(chromium) as page:
+        yield page
+
+
+@pytest.fixture
+def still_page(chromium):
+    with reader(chromium, NO_PYTHON) as page:
+        yield page
+
+
+@pytest.fixture(scope="module")
+def host(site):
+    """A static host with the book at /one/book/, and again at /two/book/."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            return super().translate_path(path.partition("/book")[2] or "/nothing")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=site)) as server:
+        server.handle_error = lambda *_: None  # a page that is left drops its connections
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def lesson_at(number):
+    return lessons()[number]
+
+
+def open_lesson(page, root, number):
+    page.goto(f"{root}/notebooks/{lesson_at(number).stem}.html")
+
+
+def stills_of(lesson):
+    outputs = (output for cell in cells.read(lesson).cells for output in cell.get("outputs", []))
+    return [output for output in outputs if output.get("metadata", {}).get("explorer")]
+
+
+def exercise(page, name):
+    found = page.locator(f".ot-exercise[data-name={name}]")
+    expect(found).to_have_attribute("data-busy", "false")
+    return found
+
+
+def submit(page, name, code):
+    exercise(page, name).get_by_role("textbox").fill(code)
+    exercise(page, name).get_by_role("button", name="Check").click()
+
+
+def check(page, name, code):
+    submit(page, name, code)
+    return exercise(page, name).locator(".ot-verdict").inner_text()
+
+
+def badge(page, number):
+    return page.locator(".bd-sidenav a", has_text=f"{number:02} ·").locator(".ot-progress")
+
+
+def letters(text):
+    """What Markdown and its rendering have in common."""
+    return "".join(filter(str.isalnum, text))
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_a_chapter_is_whole_on_a_phone_in_the_dark_before_python_has_started(site, chromium, lesson):
+    with reader(chromium, NO_PYTHON, viewport={"width": 390, "height": 800}, color_scheme="dark") as page:
+        page.goto((site / "notebooks" / f"{lesson.stem}.html").as_uri())
+        page.evaluate("window.MathJax?.startup.promise.then(() => document.fonts.ready).then(() => 0)")
+        text, article = "\n".join(sources(lesson)), page.locator("article")
+        assert article.locator("mjx-container[display]").count() == text.count("$$") // 2
+        assert article.locator("mjx-merror").count() == 0
+        assert "$" not in article.inner_text() and "This is a still" not in article.inner_text()
+
+        headlines = [revive(still.metadata.explorer).headline for still in stills_of(lesson)]
+        assert headlines
+        expect(article.locator(".ot-headline")).to_have_text(headlines)
+        expect(article.locator(".ot-explorer").first).to_have_css("color-scheme", "dark")
+        pictures = article.locator("img")
+        assert pictures.count() + len(headlines) == lesson.read_text(encoding="utf-8").count('"alt":')
+        assert pictures.evaluate_all(
+            """all => all.every(img => img.naturalWidth && !img.alt.includes("_images")
+                && getComputedStyle(img).filter === "none")"""
+        )
+
+        names = exercises_in(lesson)
+        assert (
+            article.get_by_text("Hint 1 of").count() == article.locator(".ot-solution").count() == len(names)
+        )
+        boxes = article.locator(".ot-exercise").evaluate_all("all => all.map(it => it.dataset.name)")
+        assert boxes == names or about(lesson)["torch"]
+        assert article.get_by_text("needs the notebook").count() == len(names) - len(boxes)
+        assert page.evaluate(CUT_OFF) == []
+
+
+def test_the_other_pages_fit_a_phone(site, still_page):
+    still_page.set_viewport_size({"width": 390, "height": 800})
+    for path in [site / "index.html", site / "CHANGELOG.html", *site.glob("docs/*.html")]:
+        still_page.goto(path.as_uri())
+        still_page.evaluate("window.MathJax?.startup?.promise.then(() => 0)")
+        assert still_page.evaluate(CUT_OFF) == [], path.name
+
+
+def test_nothing_is_written_beside_the_site_and_git_ignores_it_and_the_cache(site):
+    assert list(site.parent.iterdir()) == [site]
+    assert {"site/", ".cache/"} <= set((cells.ROOT / ".gitignore").read_text(encoding="utf-8").splitlines())
+
+
+def test_the_runtime_comes_with_its_licences(site):
+    signs = {"pyodide": "Mozilla Public", "python": "PYTHON SOFTWARE FOUNDATION", "numpy": "NumPy Developers"}
+    for name, sign in signs.items():
+        assert sign in (site / "live" / "licences" / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def test_every_deck_is_linked(site, still_page):
+    still_page.goto((site / "decks.html").as_uri())
+    links = still_page.locator("article li a").evaluate_all("all => all.map(link => link.href)")
+    assert sorted(links) == sorted(deck.as_uri() for deck in site.glob("slides/*.html"))
+    assert len(links) > len(lessons())
+
+
+def test_hints_unfold_in_steps_and_the_solution_on_request(site, still_page):
+    open_lesson(still_page, site.as_uri(), 1)
+    box, hints = exercise(still_page, "amounts_sent"), ottools.exercise("amounts_sent").hints
+    for k, hint in enumerate(hints):
+        expect(box.locator(".ot-hint:visible")).to_have_count(k + 1)
+        fold = box.locator(".ot-hint").nth(k)
+        expect(fold.locator("p")).to_be_hidden()
+        fold.get_by_text(f"Hint {k + 1} of {len(hints)}").click()
+        assert letters(fold.locator("p").inner_text()) == letters(hint)
+    solution = box.get_by_text("return plan.sum(axis=1)")
+    expect(solution).to_be_hidden()
+    box.get_by_text("Solution", exact=True).click()
+    expect(solution).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("query", "script"), [("Birkhoff", ""), ("birkhoff+theorems", NO_STORAGE)], ids=["exact", "loose"]
+)
+def test_a_search_opens_at_the_hit(site, chromium, query, script):
+    with reader(chromium, f"{NO_PYTHON}; {script}") as page:
+        page.goto((site / "search.html").as_uri() + f"?q={query}")
+        page.locator("#search-results").get_by_text("07 · Convergence").click()
+        expect(page.locator("article p", has_text="Birkhoff").first).to_be_in_viewport()
+        assert page.evaluate("[...CSS.highlights.get('ot-hit')][0].toString()") == "Birkhoff"
+
+
+@pytest.mark.parametrize("offline", [True, False], ids=["files", "server"])
+def test_the_playground_is_dragged_typed_played_and_reset(site, host, chromium, offline):
+    with reader(chromium, offline=offline) as page:
+        page.goto((site / "index.html").as_uri() if offline else f"{host}/one/book/")
+        explorer, twin = page.locator(".ot-explorer"), Playground()
+        expect(explorer).to_be_in_viewport()
+        first = browser.expected(twin)
+        assert browser.shown(explorer) == first
+
+        browser.type_in(explorer, "half-step", "3")
+        browser.type_in(explorer, "λ", "0.5")
+        twin.set(step=3, reg=0.5)
+        assert browser.shown(explorer) == browser.expected(twin)
+
+        before = twin.headline
+        browser.drag(explorer, explorer.locator(".ot-handle").first.get_attribute("aria-label"), 40, -30)
+        for field in explorer.locator(".ot-field").all():
+            twin.set(**{field.get_attribute("data-name"): float(field.get_by_role("textbox").input_value())})
+        assert browser.shown(explorer) == browser.expected(twin) and twin.headline != before
+
+        browser.type_in(explorer, "λ", "0.1")
+        browser.type_in(explorer, "half-step", str(twin.LAST - 2))
+        browser.press(explorer, "Play")
+        expect(browser.box(explorer, "half-step")).to_have_value(str(twin.LAST))
+        twin.set(step=twin.LAST, reg=0.1)
+        assert browser.shown(explorer) == browser.expected(twin)
+
+        browser.press(explorer, "Reset")
+        assert browser.shown(explorer) == first
+
+
+def test_one_python_wakes_every_explorer_with_the_headline_of_native_python(site, page, tmp_path):
+    stills = [still for lesson in lessons() for still in stills_of(lesson)]
+    text = '<!doctype html><meta charset="utf-8">' + live.head(site.as_uri())
+    (tmp_path / "all.html").write_text(text + "".join(map(live.explorer_html, stills)), encoding="utf-8")
+    page.goto((tmp_path / "all.html").as_uri())
+    expect(page.locator("[data-state=live], [data-state=failed]")).to_have_count(len(stills))
+    assert page.locator(".ot-failure, .ot-message:not(:empty)").all_inner_texts() == []
+    headlines = [revive(still.metadata.explorer).headline for still in stills]
+    assert page.locator(".ot-headline").all_text_contents() == headlines
+    assert len(page.workers) == 1
+
+
+@pytest.mark.parametrize(
+    "runtime", [None, 'document.currentScript.value = "AAAA"'], ids=["missing", "damaged"]
+)
+def test_a_page_says_that_python_cannot_start_and_keeps_its_pictures(site, chromium, tmp_path, runtime):
+    shutil.copytree(site, tmp_path / "site", ignore=shutil.ignore_patterns("runtime.js", "slides", "_images"))
+    if runtime:
+        (tmp_path / "site/live/runtime.js").write_text(runtime)
+    with browser.new_page(browser=chromium) as page:
+        open_lesson(page, (tmp_path / "site").as_uri(), 0)
+        expect(page.get_by_role("alert").filter(has_text="Python could not start")).to_be_visible()
+        twin = revive(stills_of(lesson_at(0))[0].metadata.explorer)
+        expect(page.locator(".ot-headline")).to_have_text(twin.headline)
+        expect(page.locator(".ot-panel svg").first).to_be_visible()
+        assert "Python could not start" in check(page, "total_stock", "total_stock = sum")
+        if runtime:
+            shutil.copy(site / "live/runtime.js", tmp_path / "site/live")
+            page.get_by_role("button", name="Try again").click()
+            assert browser.shown(page.locator(".ot-explorer")) == browser.expected(twin)
+
+
+# Right answers that lean on the lesson: its imports, its helpers, and SciPy's functions.
+LEANING = {
+    "entropic_objective": "def entropic_objective(C, P, reg):\n return np.sum(C * P + reg * xlogy(P, P))",
+    "solve_to_tolerance": (
+        "def solve_to_tolerance(C, r, c, reg, tol):\n"
+        " return next(P for P in iterates(C, r, c, reg) if textbook.marginal_error(P, r, c) <= tol)"
+    ),
+    "distance_matrix": "from scipy.spatial.distance import cdist\ndistance_matrix = cdist",
+    "predict_prices": "predict_prices = partial(lambda a, g, x: np.array([x, 1]) @ np.polyfit(a, g, 1))",
+}
+
+
+def test_every_solution_passes_in_a_page_and_no_stub_does(site, page):
+    requests, verdicts = [], []
+    for lesson in lessons():
+        steps = chapter.steps_of(cells.read(lesson))
+        for k, step in enumerate(steps):
+            if (name := step.get("answers")) and cells.exercises()[name]["in_page"]:
+                answers = {step["code"]: "Not started", cells.exercises()[name]["solution"]: "Correct"}
+                for code, verdict in (answers | {LEANING.get(name): "Correct"}).items():
+                    if code:
+                        requests.append({"name": name, "code": code, "steps": steps[:k]})
+                        verdicts.append([name, verdict])
+    page.goto((site / "decks.html").as_uri())
+    found = page.evaluate(
+        """async ([module, requests]) => {
+            const program = "from tools.publish.page.answers import check; check";
+            const python = new (await import(module)).Python(new URL("live/", location), program);
+            const replies = await Promise.all(JSON.parse(requests).map(request => python.ask(request)));
+            return replies.map(reply => JSON.parse(reply));
+        }""",
+        [live.address_of(live.PAGE / "python.js"), json.dumps(requests)],
+    )
+    assert [[name, said["heading"]] for (name, _), said in zip(verdicts, found, strict=True)] == verdicts
+    assert LEANING.keys() < {name for name, _ in verdicts}
+
+
+def test_the_box_indents_and_lets_the_keyboard_go(site, still_page):
+    open_lesson(still_page, site.as_uri(), 0)
+    root, keys = exercise(still_page, "total_stock"), still_page.keyboard
+    box, stub = root.get_by_role("textbox"), root.get_by_role("textbox").input_value()
+    box.focus()
+    keys.press("Tab")
+    expect(root.get_by_role("button", name="Check")).to_be_focused()
+
+    box.fill("")
+    keys.type("def f(x):\nif x:  # so\nreturn 1\n")
+    keys.press("Backspace")
+    keys.type("y\n")
+    keys.press("Tab")
+    keys.type("z")
+    keys.press("Shift+Tab")
+    typed = "def f(x):\n    if x:  # so\n        return 1\n    y\n    z"
+    assert box.input_value() == typed
+    box.select_text()
+    keys.press("Tab")
+    assert box.input_value() == "    " + typed.replace("\n", "\n    ")
+    keys.press("ControlOrMeta+z")
+    keys.press("Escape")
+    keys.press("Tab")
+    expect(root.get_by_role("button", name="Check")).to_be_focused()
+
+    root.get_by_role("button", name="Start again").click()
+    assert box.input_value() == stub
+    root.get_by_role("button", name="Bring my answer back").click()
+    assert box.input_value() == typed
+
+
+def test_the_page_and_its_explorers_survive_whatever_an_answer_does(site, page):
+    open_lesson(page, site.as_uri(), 6)
+    explorer = page.locator(".ot-explorer").last
+    browser.type_in(explorer, "half-step", "3")
+    answer = partial(check, page, "update_v")
+
+    said = answer("def update_v(kernel, u, target):\n    print('<img src=x>', len(u))\n    return (")
+    assert "line 3" in said and "SyntaxError" in said
+    said = answer("def update_v(kernel, u, target):\n    print('<img src=x>', len(u))\n    return kernel @ u")
+    assert "line 3" in said and "<img src=x> 2" in said and not page.locator(".ot-verdict img").count()
+    assert "plots.plan needs the notebook" in answer("plots.plan(1)")
+    assert "must be called update_v" in answer("v = 1")
+    for loop in ("while True: print('more')", "def update_v(*_):\n    while True: pass"):
+        assert "far more steps" in answer(loop)
+    assert "crashed" in answer("import os; os.abort()")
+
+    stop = page.locator("[data-name=update_v]").get_by_role("button", name="Stop")
+    submit(page, "update_v", "max(iter(int, 1))")
+    stop.click()
+    assert "was stopped" in exercise(page, "update_v").inner_text()
+    page.clock.install()
+    submit(page, "update_v", "max(iter(int, 1))")
+    expect(stop).to_be_visible()
+    page.clock.fast_forward(60_000)
+    assert "still running after 15 seconds" in exercise(page, "update_v").inner_text()
+
+    assert answer(ottools.exercise("update_v").solution_text).startswith("Correct")
+    browser.press(explorer, "Step")
+    twin = revive(stills_of(lesson_at(6))[-1].metadata.explorer)
+    twin.set(step=4)
+    assert browser.shown(explorer) == browser.expected(twin)
+
+
+def test_answers_are_kept_counted_and_downloaded_as_a_notebook_that_the_course_accepts(
+    host, chromium, tmp_path
+):
+    update_v = "def update_v(kernel, u, target):\n    return target / (u @ kernel)  # λ </script> $&"
+    sinkhorn_plan = """def sinkhorn_plan(cost_matrix, source, target, reg, iterations):
+    kernel, v = np.exp(-cost_matrix / reg), np.ones(len(target))
+    for _ in range(iterations):
+        u = source / (kernel @ v)
+        v = update_v(kernel, u, target)
+    return np.outer(u, v) * kernel"""
+    with reader(chromium, offline=False) as page:
+        open_lesson(page, f"{host}/one/book", 6)
+        expect(badge(page, 6)).to_have_text("0/3")
+        exercise(page, "update_v").get_by_role("textbox").fill(update_v)
+        page.keyboard.press("Shift+Enter")
+        expect(badge(page, 6)).to_have_text("1/3")
+        assert check(page, "sinkhorn_plan", sinkhorn_plan).startswith("Correct")
+        exercise(page, "repair_columns").get_by_role("textbox").fill(
+            "def repair_columns(plan, _): return plan"
+        )
+
+        page.add_init_script(NO_PYTHON)
+        page.goto(f"{host}/two/book/")
+        expect(badge(page, 6)).to_have_text("0/3")
+        page.goto(f"{host}/one/book/")
+        expect(badge(page, 6)).to_have_text("2/3")
+        badge(page, 6).click()
+        expect(exercise(page, "update_v").get_by_role("textbox")).to_have_value(update_v)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download this lesson").click()
+        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+        exercise(page, "update_v").get_by_role("textbox").fill("update_v = 1")
+        expect(badge(page, 6)).to_have_text("1/3")
+
+    nbformat.validate(json.loads(path.read_bytes()))
+    assert path.name == lesson_at(6).name and sum(text.startswith(update_v) for text in sources(path)) == 1
+    report = progress.examine(lesson_at(6), tmp_path, browser.PATIENCE)
+    assert report.verdicts == {"repair_columns": "Not yet", "update_v": "Correct", "sinkhorn_plan": "Correct"}
+    assert not report.trouble
+    copy_missing_lessons(tmp_path)
+    assert update.pending(tmp_path) == []
+
+
+def test_answers_from_files_survive_a_reload_and_reach_another_tab(site, still_page):
+    other = still_page.context.new_page()
+    for tab in (still_page, other):
+        open_lesson(tab, site.as_uri(), 0)
+    exercise(still_page, "total_stock").get_by_role("textbox").fill("total_stock = sum")
+    still_page.reload()
+    for tab in (still_page, other):
+        expect(exercise(tab, "total_stock").get_by_role("textbox")).to_have_value("total_stock = sum")
+
+
+def test_without_storage_an_answer_is_checked_and_downloaded_and_the_reader_is_told(site, chromium):
+    with reader(chromium, NO_STORAGE) as page:
+        open_lesson(page, site.as_uri(), 0)
+        assert check(page, "total_stock", "total_stock = np.sum").startswith("Correct")
+        expect(badge(page, 0)).to_have_text("1/1")
+        expect(page.get_by_text("will not keep your answers")).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download this lesson").click()
+        assert any(text.startswith("total_stock = np.sum\n") for text in sources(download.value.path()))
