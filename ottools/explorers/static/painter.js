@@ -353,7 +353,11 @@ export function mount(parent, first, send) {
   const [headline, row, bar, challenge, message, late] = "headline panels controls challenge message late"
     .split(" ")
     .map((name) => child(root, "div", `ot-${name}`));
-  assign(root, { "data-state": "waking", "data-lm-suppress-shortcuts": true });
+  root.dataset.state = "waking";
+  // JupyterLab would cut the cell at X, and undo a drag by running it again at Shift+Enter. Ctrl+S must still save.
+  root.onkeydown = ({ target, ctrlKey, metaKey }) => {
+    if (target instanceof Element) target.toggleAttribute("data-lm-suppress-shortcuts", !ctrlKey && !metaKey);
+  };
   for (const element of [challenge, message]) assign(element, { role: "status" });
   assign(headline, { "aria-live": "polite" });
   const { ask, answered, isIdle } = messenger(send, (isLate) => {
