@@ -182,6 +182,15 @@ def test_the_other_pages_fit_a_phone(site, still_page):
         assert still_page.evaluate(CUT_OFF) == [], path.name
 
 
+@pytest.mark.parametrize("script", ["", NO_STORAGE], ids=["storage", "no storage"])
+def test_the_contents_open_on_a_phone(site, chromium, script):
+    with reader(chromium, f"{NO_PYTHON}; {script}", viewport={"width": 390, "height": 800}) as page:
+        page.goto((site / "decks.html").as_uri())
+        expect(badge(page, 1)).not_to_be_in_viewport()
+        page.locator(".primary-toggle:visible").click()
+        expect(badge(page, 1)).to_be_in_viewport()
+
+
 def test_nothing_is_written_beside_the_site_and_git_ignores_it_and_the_cache(site):
     assert list(site.parent.iterdir()) == [site]
     assert {"site/", ".cache/"} <= set((cells.ROOT / ".gitignore").read_text(encoding="utf-8").splitlines())
@@ -452,3 +461,22 @@ def test_without_storage_an_answer_is_checked_and_downloaded_and_the_reader_is_t
         with page.expect_download() as download:
             page.get_by_role("button", name="Download this lesson").click()
         assert any(text.startswith("total_stock = np.sum\n") for text in sources(download.value.path()))
+
+
+def test_progress_follows_a_link_where_each_file_has_a_storage_of_its_own(site, still_page):
+    still_page.add_init_script("""for (const name of ["getItem", "setItem"]) {
+        const shared = Storage.prototype[name];
+        Storage.prototype[name] = function (key, ...rest) {
+            return shared.call(this, location.pathname + key, ...rest);
+        };
+    }""")
+    open_lesson(still_page, site.as_uri(), 0)
+    work = json.dumps({"code": "total_stock = sum", "passed": "total_stock = sum"})
+    still_page.evaluate(
+        "work => localStorage.setItem(`sinkhorn-course ${new URL('..', location).pathname} total_stock`, work)",
+        work,
+    )
+    still_page.locator(".bd-sidenav").get_by_text("Slides").click()
+    expect(still_page).to_have_url((site / "decks.html").as_uri())
+    still_page.reload()
+    expect(badge(still_page, 0)).to_have_text("1/1")

@@ -26,6 +26,7 @@ SETTINGS = {
     "nb_execution_mode": "off",
     "html_theme": "sphinx_book_theme",
     "html_theme_options": {"use_download_button": False, "navbar_persistent": []},
+    "html_context": {"default_mode": "auto"},
     "html_static_path": ["static"],
     "html_css_files": ["book.css"],
     "html_js_files": [("book.js", {"defer": "defer"})],

@@ -1,6 +1,12 @@
 // The reader's answers: where they are kept, and how the contents show them.
 
-/** @typedef {{code?: string, passed?: string, former?: string}} Work the answer, the last right one, and one put aside */
+/**
+ * @typedef {object} Work
+ * @property {string} [code] the answer
+ * @property {string} [passed] the last answer that was right
+ * @property {string} [former] an answer that was put aside for the stub
+ * @property {boolean} [heard] another page said that it is solved
+ */
 
 /** The lesson that an address leads to. Some hosts drop the ending. @type {(address: string) => string} */
 export const lessonAt = (address) => new URL(address).pathname.match(/notebooks\/(\w+)(\.html)?$/)?.[1] ?? "";
@@ -44,13 +50,35 @@ export class Store extends EventTarget {
 
   /** @param {string} name */
   isSolved(name) {
-    const { code, passed } = this.get(name);
-    return passed !== undefined && passed.trim() === code?.trim();
+    const { code, passed, heard } = this.get(name);
+    return code === undefined ? Boolean(heard) : passed?.trim() === code.trim();
   }
+}
+
+/**
+ * Firefox gives each file a storage of its own, so there a link tells the next page what is solved.
+ * @type {(names: string[], store: Store) => void}
+ */
+function passProgressOn(names, store) {
+  const here = new URL(location.href);
+  const solved = here.searchParams.get("solved")?.split(" ");
+  if (solved) {
+    for (const name of names) if (solved.includes(name)) store.set(name, { heard: true });
+    here.searchParams.delete("solved");
+    history.replaceState(history.state, "", here);
+  }
+  document.addEventListener("click", (event) => {
+    const link = /** @type {Element} */ (event.target).closest("a");
+    if (link?.protocol !== "file:" || link.pathname === location.pathname || !link.pathname.endsWith(".html")) return;
+    const [query, known] = [new URLSearchParams(link.search), names.filter((name) => store.isSolved(name))];
+    if (known.length) query.set("solved", known.join(" "));
+    link.search = String(query);
+  });
 }
 
 /** @type {(lessons: Record<string, string[]>, store: Store) => void} */
 export function showProgress(lessons, store) {
+  if (location.protocol === "file:") passProgressOn(Object.values(lessons).flat(), store);
   const links = /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll(".bd-sidenav a"));
   for (const link of links) {
     const names = lessons[lessonAt(link.href)];
