@@ -82,7 +82,7 @@ def test_bad_settings_are_named(settings):
 SOLVE_AND_CHECK = """
 import ottools
 arrays = ottools.examples.cement().arrays
-print(round(ottools.sinkhorn(*arrays, 1e-4).cost, 2), round(ottools.textbook.sinkhorn_knopp(*arrays, 1)[1], 2))
+print(f"{ottools.sinkhorn(*arrays, 1e-4).cost:.2f} {ottools.textbook.sinkhorn_knopp(*arrays, 1)[1]:.2f}")
 ottools.exercise("amounts_sent").check(lambda plan: plan.sum(axis=1))
 """
 

@@ -73,7 +73,7 @@ class Picture:
         self.figure = figure
         self.alt = " ".join(f"{figure.get_suptitle()} ({description})".split())
         buffer = io.BytesIO()
-        figure.savefig(buffer, format=kind, dpi=150, facecolor="white", pil_kwargs={"quality": 90})
+        figure.savefig(buffer, format=kind, dpi=150, facecolor="white", pil_kwargs={"quality": 85})
         self.image, self.kind = buffer.getvalue(), kind
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:

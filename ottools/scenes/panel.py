@@ -150,13 +150,14 @@ class Panel:
         """Text at a pixel, which is its "start", "middle" or "end". It shrinks to fit `room` pixels."""
         size = min(size, room / (text_width(text, 1) or 1))
         look = {"fill": colour, "size": _tenth(size), "bold": bold, "anchor": anchor, "angle": angle}
-        self.add("text", points=[_tenth(across), _tenth(down)], text=text, **look)
+        self.add("text", 1, "", points=[_tenth(across), _tenth(down)], text=text, **look)
 
     def image(self, x: Span, y: Span, picture: str, smooth: bool = True) -> None:
-        """A picture from `encoded`, between two values of x and two of y."""
+        """A picture from `encoded`, between two values of x and two of y, beneath the other marks."""
         (left, right), (top, bottom) = sorted(map(self.x, x)), sorted(map(self.y, y))
         corners = [_tenth(pixel) for pixel in (left, top, right, bottom)]
         self.add("image", points=corners, picture=picture, smooth=smooth)
+        self.marks.insert(0, self.marks.pop())
 
     def handle(
         self,
