@@ -21,14 +21,19 @@ pytestmark = [
 expect = playwright.expect
 expect.set_options(timeout=1000 * browser.PATIENCE)
 
-# What is wrong with each slide that is laid out, in the slide's own pixels.
+# What is wrong with each slide, on the screen or on paper. Lengths are in the slide's own pixels.
 FAULTS = """() => [...document.querySelectorAll(".page")].flatMap((page, k) => {
+    if (Reveal.isReady() && matchMedia("screen").matches) Reveal.slide(k, 0, 99);
     const all = parts => [...page.querySelectorAll(parts)];
     const frame = page.getBoundingClientRect(), zoom = frame.width / 1280;
     const boxes = all(".step, td, mjx-math, mjx-mtd, .ot-explorer > :not(:empty), .ot-panel")
         .map(part => part.getBoundingClientRect());
     const reach = (side, start) => Math.max(...boxes.map(box => box[side] - frame[start])) / zoom;
-    const words = all(".step p, .step li").map(part => part.innerText).join(" ").split(/\\s+/);
+    const words = all(".step p, .step li:not(:has(p))").flatMap(part => {
+        const copy = part.cloneNode(true);
+        for (const formula of copy.querySelectorAll("mjx-container")) formula.replaceWith("formula");
+        return copy.textContent.split(/\\s+/);
+    });
     const isWrapped = code => {
         const height = code.offsetHeight;
         code.style.whiteSpace = "pre";
@@ -41,7 +46,7 @@ FAULTS = """() => [...document.querySelectorAll(".page")].flatMap((page, k) => {
         "too low": reach("bottom", "top") > 700,
         "too wide": reach("right", "left") > 1260,
         "empty": !boxes.length || !frame.width,
-        "wordy": words.length > 120,
+        "wordy": words.length > 100,
         "bad maths": all("mjx-merror").length || /\\$|\\\\\\(/.test(page.innerText),
         "wrapped code": all("pre code, samp").some(isWrapped),
         "a step is hidden": all(".fragment").some(part => !part.checkVisibility({visibilityProperty: true})),
@@ -68,7 +73,10 @@ def page(chromium):
     """A page that does not start Python, and must load all else that it asks for."""
     with browser.new_page(1280, 720, chromium) as page:
         page.context.set_offline(True)
-        page.context.route("**/runtime.js", lambda route: None)
+        page.context.route(
+            "**/runtime.js", lambda route: route.fulfill(body="document.currentScript.value = 1")
+        )
+        page.context.add_init_script("window.Worker = class { postMessage() {} }")
         trouble = []
         page.on("requestfailed", lambda request: trouble.append(f"{request.url}: {request.failure}"))
         page.on("pageerror", trouble.append)
@@ -111,11 +119,15 @@ def pages(pdf):
 
 
 @pytest.mark.parametrize("deck", [*(lesson.stem for lesson in lessons()), "lecture"])
-def test_no_slide_is_cut_off_empty_crowded_or_wrapped(site, page, deck):
-    page.goto(f"{(site / 'slides' / deck).as_uri()}.html?print-pdf")
-    page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready)")
+def test_no_slide_is_cut_off_empty_crowded_or_wrapped_on_screen_or_paper(site, page, deck):
+    open_deck(page, site, f"{deck}.html")
+    page.add_style_tag(content="* { transition: none !important }")
+    page.evaluate("document.fonts.ready")
     expect(page.locator(".ot-explorer")).to_have_count(page.locator(".explorer").count())
-    assert page.locator(".explorer").count() and page.evaluate(FAULTS) == []
+    assert page.locator(".explorer").count()
+    for medium in ("print", "screen"):
+        page.emulate_media(media=medium)
+        assert page.evaluate(FAULTS) == [], medium
 
 
 @pytest.mark.parametrize(("query", "paper"), [("", "A4"), ("", "Letter"), ("?print-pdf", "A4")])
@@ -262,7 +274,8 @@ def test_a_finger_drags_a_handle_and_swipes_only_outside_the_explorer(hall):
 def test_the_room_is_recoloured_from_its_photograph_and_the_clicker_then_goes_on(hall):
     explorer = explorer_with(hall, "photo")
     slide, _ = place(hall)
-    room = np.random.default_rng(0).integers(0, 256, (90, 60, 3), dtype=np.uint8)  # upright, as from a phone
+    room = np.full((90, 60, 3), 200, np.uint8)  # upright, as from a phone
+    room[50:] = 90, 60, 30
     Image.fromarray(room).save(file := io.BytesIO(), "PNG")
     before = browser.shown(explorer)["headline"]
     with hall.expect_file_chooser() as choosing:

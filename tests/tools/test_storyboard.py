@@ -29,7 +29,7 @@ def cells_of(lesson):
 
 
 def slides_up_to(lesson, k):
-    """The deck as it is once the cell k has been shown. Later pictures stay, to be borrowed, but are skipped."""
+    """The deck as it is once the cell k has been shown. Later cells are skipped, but lend pictures."""
     later = [type(cell)(cell, metadata={"slideshow": {"slide_type": "skip"}}) for cell in cells_of(lesson)]
     return storyboard.slides_of(cells_of(lesson)[: k + 1] + later[k + 1 :])
 
