@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlparse
 
 import pytest
 
@@ -379,7 +380,7 @@ def test_the_page_and_its_explorers_survive_whatever_an_answer_does(site, page):
     assert "plots.plan needs the notebook" in answer("plots.plan(1)")
     assert "must be called update_v" in answer("v = 1")
     for loop in ("while True: print('more')", "def update_v(*_):\n    while True: pass"):
-        assert "far more steps" in answer(loop)
+        assert "still running" in answer(loop)
     assert "crashed" in answer("import os; os.abort()")
 
     stop = page.locator("[data-name=update_v]").get_by_role("button", name="Stop")
@@ -472,10 +473,8 @@ def test_progress_follows_a_link_where_each_file_has_a_storage_of_its_own(site, 
     }""")
     open_lesson(still_page, site.as_uri(), 0)
     work = json.dumps({"code": "total_stock = sum", "passed": "total_stock = sum"})
-    still_page.evaluate(
-        "work => localStorage.setItem(`sinkhorn-course ${new URL('..', location).pathname} total_stock`, work)",
-        work,
-    )
+    key = f"sinkhorn-course {urlparse(site.as_uri()).path}/ total_stock"
+    still_page.evaluate("([key, work]) => localStorage.setItem(key, work)", [key, work])
     still_page.locator(".bd-sidenav").get_by_text("Slides").click()
     expect(still_page).to_have_url((site / "decks.html").as_uri())
     still_page.reload()

@@ -80,6 +80,7 @@ def test_an_earlier_answer_may_bring_helpers_and_imports():
         ("x = '\0'", "null bytes"),
         ("x = 1\nraise SystemExit", "line 2"),
         ("raise KeyboardInterrupt", "interrupted"),
+        ("while True: pass", "far more steps"),
         ("import os.nothing", "ModuleNotFoundError"),
     ],
 )
