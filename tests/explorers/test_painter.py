@@ -29,7 +29,7 @@ HOLD_BACK = """() => {
 MISFITS = """root => {
     const faults = [], page = document.documentElement;
     if (page.scrollWidth > page.clientWidth) faults.push("the page scrolls sideways");
-    for (const part of root.querySelectorAll("input:not([hidden]), button, .ot-field span, .ot-handle, svg text")) {
+    for (const part of root.querySelectorAll("input, button, .ot-field span, .ot-handle, svg text")) {
         const {left, right, width, height} = part.getBoundingClientRect();
         const name = part.ariaLabel || part.textContent, least = part.matches("input, button") ? 24 : 1;
         if (name && Math.min(width, height) < least) faults.push(`${name} is ${width} by ${height}`);

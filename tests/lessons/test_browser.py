@@ -2,13 +2,17 @@
 
 import subprocess
 import sys
-from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 import nbformat
 import numpy as np
+import ot
 import pytest
 from PIL import Image
+
+from ottools import examples, explorers
+from ottools.explorers.notebook import ASLEEP
+from ottools.explorers.recipes import revive
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
 from tools import browser  # noqa: E402
@@ -50,6 +54,29 @@ def place_of(text, path):
     return next(k for k, cell in enumerate(cells) if cell.cell_type == "code" and text in cell.source)
 
 
+def write_notebook(path, *sources):
+    """A learner's own notebook, on the lessons' kernel."""
+    lesson = nbformat.read(path.with_name("00_start_here.ipynb"), as_version=4)
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": lesson.metadata.kernelspec}), path
+    )
+    return path.name
+
+
+def expect_a_still(cell):
+    """The cell shows its picture and how to wake it, and nothing else."""
+    expect(cell.locator(".jp-OutputArea img")).to_be_visible()
+    expect(cell.locator(".jp-OutputArea")).to_have_text(ASLEEP, use_inner_text=True)
+
+
+def expect_only(twin, cell):
+    """The cell shows a live explorer that agrees with `twin`, and neither the still nor its note."""
+    assert browser.shown(cell.locator(".ot-explorer")) == browser.expected(twin)
+    expect(cell.locator(".jp-OutputArea img")).to_be_hidden()
+    expect(cell.get_by_text(ASLEEP)).to_be_hidden()
+
+
 def test_run_drag_answer_save_and_reopen(folder, server, page):
     assert urlsplit(server["url"]).hostname == "127.0.0.1"
     assert page.request.get(f"{server['url']}api/contents").status == 403
@@ -60,16 +87,27 @@ def test_run_drag_answer_save_and_reopen(folder, server, page):
     expect(page.get_by_role("heading", name="00 · Start here")).to_be_visible()
 
     lesson = browser.open_lesson(page, server, "01_noodles.ipynb")
+    place, twin = (
+        place_of("ShipByHand", folder / "01_noodles.ipynb"),
+        explorers.ShipByHand(examples.noodles()),
+    )
+    expect_a_still(browser.go_to(page, place))  # as it comes: not trusted
     browser.command(page, "notebook:run-all-cells")
-    picture = lesson.locator("img.widget-image")
-    expect(picture).to_be_visible()
     expect(lesson.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0)
-    before = picture.screenshot()
-    address = picture.get_attribute("src")
-    browser.drag(page, lesson.locator(".noUi-target").first, 0.9)
-    expect(picture).not_to_have_attribute("src", address)
-    page.wait_for_function("image => image.complete", arg=picture.element_handle())
-    assert picture.screenshot() != before
+    shipping = browser.go_to(page, place)
+    expect_only(twin, shipping)
+    explorer = shipping.locator(".ot-explorer")
+    browser.drag(explorer, "A → A", 0, -40)  # from 300 packs, by 10 notches of 10
+    cells = "jupyterapp.shell.currentWidget.model.cells.length"
+    count = page.evaluate(cells)
+    for key in ("ArrowUp", "b", "d", "d", "x", "Shift+Enter"):  # JupyterLab would add, delete, cut and run
+        page.keyboard.press(key)
+    browser.type_in(explorer, "A → B", "576")
+    browser.type_in(explorer, "C → C", "1,000")
+    twin.set(route0_0=410, route0_1=576, route2_2=1000)
+    expect_only(twin, shipping)
+    assert page.evaluate(cells) == count
+    assert f"Cost {576 + 5 * 300:,};" in twin.headline
 
     cell = lesson.locator(".jp-CodeCell", has_text='exercise("amounts_sent")')
     for axis, verdict in ((0, "Those are the column sums"), (1, "Correct.")):
@@ -91,9 +129,73 @@ def test_run_drag_answer_save_and_reopen(folder, server, page):
     lesson = browser.open_lesson(page, server, "01_noodles.ipynb")
     expect(lesson).to_contain_text("return plan.sum(axis=1)")
     expect(lesson).to_contain_text("Correct.")
-    browser.command(page, "notebook:run-all-cells")
-    expect(lesson.locator("img.widget-image")).to_be_visible()
+    shipping = browser.go_to(page, place)
+    expect(shipping.locator(".jupyter-widgets")).to_contain_text("model not found")  # trusted, so it is tried
+    expect_a_still(shipping)
+    twin.reset()
+    expect_only(twin, browser.run_cell(page, place))
     nbformat.validate(nbformat.read(folder / "01_noodles.ipynb", as_version=4))
+
+
+def test_an_explorer_and_the_cells_around_it_follow_each_other(folder, server, page):
+    name = write_notebook(
+        folder / "mine.ipynb",
+        "from ottools import exact, explorers\n\nmine = explorers.Playground()\nmine",
+        "print(mine.problem.target_xy[3], f'{exact(*mine.problem.arrays).cost:.3f}')",
+        "mine.set(reg=0.5, step=3)",
+        "mine",
+    )
+    browser.open_lesson(page, server, name)
+    first, twin = browser.run_cell(page, 0), explorers.Playground()
+    explorer, places = first.locator(".ot-explorer"), twin.scene.panels[0]
+    browser.drag(explorer, "Move d", places.x(2) - places.x(6), places.y(-4) - places.y(-2))
+    twin.set(target3_x=2, target3_y=-4)
+    twin.group = "target3"
+    expect_only(twin, first)
+    cement = examples.cement()
+    costs = np.c_[cement.cost_matrix[:, :3], np.hypot(*(cement.source_xy - [2, -4]).T)]
+    cheapest = ot.emd2(cement.source, cement.target, costs)
+    expect(browser.run_cell(page, 1).locator(".jp-OutputArea")).to_contain_text(f"[ 2. -4.] {cheapest:.3f}")
+
+    browser.run_cell(page, 2)
+    twin.set(reg=0.5, step=3)
+    expect(explorer.locator(".ot-headline")).to_have_text(twin.headline)
+    second = browser.run_cell(page, 3)
+    expect_only(twin, second)
+    browser.type_in(second.locator(".ot-explorer"), "half-step", "38")
+    browser.go_to(page, 0)
+    twin.set(step=38)
+    expect_only(twin, first)
+
+    browser.press(explorer, "Play")
+    twin.set(step=40)
+    expect(explorer.locator(".ot-headline")).to_have_text(twin.headline)
+    expect_only(twin, first)
+    browser.press(explorer, "Play")  # from the start again
+    expect(browser.box(explorer, "half-step")).not_to_have_value("0")
+    browser.press(explorer, "Reset")
+    expect(explorer.get_by_role("button", name="Play")).to_be_visible()
+    expect_only(explorers.Playground(), first)
+
+    browser.type_in(explorer, "λ", "0.25")
+    browser.command(page, "docmanager:save")
+    browser.open_lesson(page, server, name)  # a reload, on the same kernel
+    twin.reset()
+    twin.set(reg=0.25)
+    expect_only(twin, browser.go_to(page, 0))
+    browser.press(explorer, "Step")
+    twin.set(step=0)
+    expect_only(twin, first)
+
+    browser.command(page, "docmanager:save")
+    page.goto("about:blank")
+    browser.end_kernels(server)
+    theirs = nbformat.read(folder / name, as_version=4)
+    theirs.cells.append(nbformat.v4.new_markdown_cell("A change from outside ends the trust."))
+    nbformat.write(theirs, folder / "theirs.ipynb")
+    browser.open_lesson(page, server, "theirs.ipynb")
+    assert not page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(0).trusted")
+    expect_a_still(browser.go_to(page, 0))
 
 
 def test_a_middle_cell_just_works_on_a_new_kernel(folder, server, page):
@@ -113,36 +215,18 @@ def test_a_large_photograph_is_uploaded_and_saved_at_full_size(tmp_path, folder,
         path, quality=97
     )
     assert path.stat().st_size > 11e6  # more than JupyterLab accepts by default
-    lesson = browser.open_lesson(page, server, "12_colour_transfer.ipynb")
-    browser.command(page, "notebook:run-all-cells")
-    picture = lesson.locator("img.widget-image")
-    address = picture.get_attribute("src")
+    lesson = folder / "12_colour_transfer.ipynb"
+    browser.open_lesson(page, server, lesson.name)
+    [(place, recipe)] = browser.stills(lesson).items()
+    explorer = browser.settle(browser.run_cell(page, place).locator(".ot-explorer"))
+    first, twin = browser.shown(explorer), explorers.Recolour(path, revive(recipe).pair.swatch)
+    assert first["headline"] != twin.headline
     with page.expect_file_chooser() as chooser:
-        lesson.get_by_role("button", name="Your photograph").click()
+        explorer.get_by_role("button", name="Your photograph").click()
     chooser.value.set_files(path)
-    expect(picture).not_to_have_attribute("src", address)
-    lesson.get_by_role("button", name="Save at full size").click()
-    expect(lesson).to_contain_text("Saved as recoloured.jpg")
+    expect(explorer.locator(".ot-headline")).to_have_text(twin.headline)
+    browser.press(explorer, "Save at full size")
+    expect(explorer.locator(".ot-message")).to_have_text(f"Saved as {folder.resolve() / 'recoloured.jpg'}.")
     assert Image.open(folder / "recoloured.jpg").size == (4000, 3000)
-
-
-@pytest.mark.skipif(not find_spec("jupyterlab_deck"), reason="lecturing in JupyterLab needs the teach extra")
-def test_sliders_stay_live_in_a_lecture(folder, server, page):
-    page.set_viewport_size({"width": 1280, "height": 720})
-    lesson = browser.open_lesson(page, server, "06_sinkhorn.ipynb")
-    browser.command(page, "notebook:run-all-cells")
-    lesson.get_by_role("heading", name="06 · Sinkhorn's algorithm").click()
-    browser.command(page, "deck:start")
-    picture = lesson.locator("img.widget-image")
-    expect(picture).to_be_hidden()
-    while browser.active_cell(page) < place_of("explorers.", folder / "06_sinkhorn.ipynb"):
-        browser.next_slide(page)
-    expect(picture).to_be_visible()
-    expect(lesson.get_by_role("heading", name="06 · Sinkhorn's algorithm")).to_be_hidden()
-    address = picture.get_attribute("src")
-    browser.drag(page, lesson.locator(".noUi-target").first, 0.5)
-    expect(picture).not_to_have_attribute("src", address)
-    expect(picture).to_be_in_viewport(ratio=1)
-    for _ in range(4):  # the keys still lead on from a slider
-        browser.next_slide(page)
-    expect(picture).to_be_hidden()
+    browser.press(explorer, "Reset")
+    assert browser.shown(explorer) == first

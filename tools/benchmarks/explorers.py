@@ -1,75 +1,149 @@
-"""Time every explorer in JupyterLab, from a key press on its first slider to the new picture on the screen.
+"""Time a real drag in every explorer of the lessons, from the pointer's move to the paint of Python's answer.
 
-The baseline is `ipywidgets.interact` around a fresh three-panel figure, in the same browser.
+python -m tools.benchmarks.explorers              JupyterLab and the book
+python -m tools.benchmarks.explorers --only book --lessons 06 07
 """
 
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import nbformat
+import numpy as np
 from playwright.sync_api import Locator
 
 from ottools.course.edition import lessons
+from ottools.explorers.recipes import revive
 from tools import browser
+from tools.publish import book
 
-BASELINE = """
-import ipywidgets, matplotlib.pyplot as plt, ottools
-cement = ottools.examples.cement()
+MOVES = 12  # out, and as many back
+LONG = 150  # moves of the fast drag, each sent as soon as the browser has taken the one before
 
-@ipywidgets.interact(step=(1, 40))
-def fresh(step):
-    plan = ottools.sinkhorn(*cement.arrays, step / 10).plan
-    figure, (left, middle, right) = plt.subplots(1, 3, figsize=(9.2, 3.4), layout="constrained")
-    middle.imshow(plan)
-    right.plot(plan.ravel())
-    for i, start in enumerate(cement.source_xy):
-        for j, end in enumerate(cement.target_xy):
-            left.plot(*zip(start, end), linewidth=plan[i, j] / 70)
-            middle.text(j, i, f"{plan[i, j]:.0f}", ha="center")
-    plt.show()
-"""
-
-# An image's load event does not bubble, so listen while it travels down. Then wait for the next frame.
-STOPWATCH = """output => {
-    window.lap = new Promise(done => {
-        let start;
-        output.addEventListener("keydown", () => { start = performance.now() }, {capture: true, once: true});
-        const stop = () => requestAnimationFrame(() => done(performance.now() - start));
-        output.addEventListener("load", stop, {capture: true, once: true});
-    });
+# A lap starts at the time stamp of a move. It ends when nothing is in flight, and the next frame has been
+# painted: a message that is posted from an animation frame arrives after that frame's paint.
+STOPWATCH = """root => {
+    let start, done, redrawn;
+    root.addEventListener("pointermove", move => {
+        [start, redrawn] = [move.timeStamp, false];
+        root.lap = new Promise(resolve => done = resolve);
+    }, true);
+    new MutationObserver(changes => {
+        redrawn ||= changes.some(one => one.target instanceof SVGElement && one.attributeName !== "class");
+        if (root.dataset.busy === "true" || !changes.some(one => one.attributeName === "data-busy")) return;
+        const lap = {start, done, redrawn}, {port1, port2} = new MessageChannel();
+        port1.onmessage = () => lap.done?.([performance.now() - lap.start, lap.redrawn]);
+        requestAnimationFrame(() => port2.postMessage(0));
+    }).observe(root, {subtree: true, childList: true, attributes: true});
 }"""
+LAP = """(root, patience) => Promise.race(
+    [root.lap, new Promise((_, fail) => setTimeout(fail, patience, "The move was never answered."))])"""
+
+LIVE = """count => document.querySelectorAll(".ot-explorer[data-state=live]").length === count
+    && performance.now()"""
 
 
-def milliseconds(output: Locator) -> float:
-    output.locator("img").last.scroll_into_view_if_needed()
-    output.locator(".noUi-handle").first.focus()
-    laps = []
-    output.page.keyboard.press("Home")  # some sliders open at their last notch
-    output.page.wait_for_timeout(500)
-    for key in (["ArrowRight"] * 4 + ["ArrowLeft"] * 4) * 3:
-        output.page.wait_for_timeout(100)
-        output.evaluate(STOPWATCH)
-        output.page.keyboard.press(key)
-        laps.append(output.page.evaluate("Promise.race([lap, new Promise((_, no) => setTimeout(no, 9000))])"))
-    return float(median(laps))
+@dataclass
+class Timing:
+    name: str
+    laps: list[float]  # of the moves that changed the picture
+    lag: float  # after the last move of a long drag
+    live: float | None = None  # seconds from opening the page
+
+    def row(self) -> str:
+        times = (f"{time:.0f} ms" for time in (median(self.laps), max(self.laps), self.lag))
+        live = [] if self.live is None else [f"{self.live:.1f} s"]
+        return f"| {' | '.join([self.name, str(len(self.laps)), *times, *live])} |"
+
+
+def path_of(grip: Locator) -> np.ndarray:
+    """Where the mouse goes: from a handle that it holds most of the way across its panel, and back."""
+    start, panel = np.array(browser.centre(grip)), grip.locator("xpath=ancestor::*[@class='ot-panel']")
+    size = np.array(panel.evaluate("panel => [panel.clientWidth, panel.clientHeight]"))
+    moves = np.array([axis in str(grip.get_attribute("data-axes")) for axis in "xy"])
+    reach = 0.45 * size * moves * np.where(start > browser.centre(panel), -1, 1)
+    return start + np.outer(np.r_[1 : MOVES + 1, MOVES - 1 : -1 : -1] / MOVES, reach)
+
+
+def timed(name: str, explorer: Locator) -> Timing:
+    """Drag the first handle of each panel, one move at a time, and then to and fro without waiting."""
+    mouse, laps, lags = explorer.page.mouse, [], []
+    browser.settle(explorer).evaluate(STOPWATCH)
+    for grip in explorer.locator(".ot-handle:first-child").all():
+        browser.hold(grip)
+        browser.settle(explorer)
+        path = path_of(grip)
+        for x, y in path:
+            mouse.move(x, y)
+            lap, redrawn = explorer.evaluate(LAP, 1000 * browser.PATIENCE)
+            laps += [lap] * redrawn
+        for x, y in path[[MOVES - 1, -1, MOVES - 1]]:
+            mouse.move(x, y, steps=LONG // 3)
+        lags.append(explorer.evaluate(LAP, 1000 * browser.PATIENCE)[0])
+        mouse.up()
+        browser.press(explorer, "Reset")
+    if not laps:
+        raise RuntimeError(f"No move changed the picture of {name}.")
+    return Timing(name, laps, max(lags))
+
+
+def named(lesson: Path, recipe: str) -> str:
+    return f"{lesson.name[:2]} {type(revive(recipe)).__name__}"
+
+
+def in_jupyterlab(chosen: list[Path], folder: Path) -> Iterator[Timing]:
+    with browser.course_server(folder) as server, browser.new_page() as page:
+        for lesson in chosen:
+            browser.open_lesson(page, server, lesson.name)
+            for place, recipe in browser.stills(lesson).items():
+                yield timed(named(lesson, recipe), browser.run_cell(page, place).locator(".ot-explorer"))
+            browser.command(page, "docmanager:save")
+            page.goto("about:blank")
+            browser.end_kernels(server)
+
+
+def in_the_book(chosen: list[Path], site: Path) -> Iterator[Timing]:
+    """Each page is opened from its file, with nothing in the browser's cache."""
+    pages = {site / "index.html": ["front page"]} | {
+        next(site.rglob(f"{lesson.stem}.html")): [
+            named(lesson, one) for one in browser.stills(lesson).values()
+        ]
+        for lesson in chosen
+    }
+    with browser.chromium() as chromium:
+        for path, names in pages.items():
+            with browser.new_page(browser=chromium) as page:
+                page.goto(path.as_uri(), wait_until="commit")
+                live = page.wait_for_function(LIVE, arg=len(names)).json_value() / 1000
+                for name, explorer in zip(names, page.locator(".ot-explorer").all(), strict=True):
+                    yield replace(timed(name, explorer), live=live)
+
+
+def report(title: str, timings: Iterator[Timing], *more: str) -> None:
+    columns = [title, "Moves", "Median", "Worst", "After a long drag", *more]
+    print(f"\n| {' | '.join(columns)} |\n|:--|{'--:|' * (len(columns) - 1)}", flush=True)
+    rows = []
+    for timing in timings:
+        rows.append(timing)
+        print(timing.row(), flush=True)
+    laps, lives = [lap for row in rows for lap in row.laps], [row.live for row in rows if row.live]
+    print(Timing("All", laps, max(row.lag for row in rows), max(lives, default=None)).row())
 
 
 def main() -> None:
-    with (
-        TemporaryDirectory() as scratch,
-        browser.course_server(Path(scratch)) as server,
-        browser.new_page() as page,
-    ):
-        baseline = nbformat.read(lessons()[0], as_version=4)
-        baseline.cells = [nbformat.v4.new_code_cell(BASELINE)]
-        nbformat.write(baseline, Path(scratch, "baseline.ipynb"))
-        for name in ["baseline.ipynb", *(lesson.name for lesson in lessons())]:
-            lesson = browser.open_lesson(page, server, name)
-            browser.command(page, "notebook:run-all-cells")
-            page.wait_for_timeout(1500)
-            outputs = lesson.locator(".jp-Cell-outputArea", has=page.locator(".noUi-handle")).all()
-            print(f"{name:30}", *(f"{milliseconds(output):5.0f} ms" for output in outputs), flush=True)
+    parser = argparse.ArgumentParser(description="Time a drag in every explorer, from pointer to paint.")
+    parser.add_argument("--only", choices=["lab", "book"])
+    parser.add_argument("--lessons", nargs="+", default=[""], metavar="NUMBER")
+    options = parser.parse_args()
+    chosen = [lesson for lesson in lessons() if lesson.name.startswith(tuple(options.lessons))]
+    with TemporaryDirectory() as scratch:
+        if options.only != "book":
+            report("JupyterLab", in_jupyterlab(chosen, Path(scratch, "course")))
+        if options.only != "lab":
+            book.build(site := Path(scratch, "site"))
+            report("The book", in_the_book(chosen, site), "Live after")
 
 
 if __name__ == "__main__":
