@@ -63,7 +63,7 @@ class Film:
 
     def save(self, path: Path) -> None:
         """With one palette and no dithering, a frame stores only what has changed."""
-        sample = Image.fromarray(np.vstack(self.frames[::10]))
+        sample = Image.fromarray(np.vstack([np.asarray(frame) for frame in self.frames[::10]]))
         palette = sample.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=3)
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames)
         first.save(path, save_all=True, append_images=rest, duration=FRAME, loop=0, optimize=True)
