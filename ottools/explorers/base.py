@@ -37,7 +37,7 @@ class Explorer(ABC):
         buttons: dict[str, Callable[[], Any]] | None = None,
     ) -> None:
         self.controls, self.play, self.buttons = controls, play, buttons or {}
-        self.is_playing = self.is_solved = False
+        self.is_playing = False
         self.message = ""
         self.group = next((control.group for control in controls.values() if control.group), "")
         self.watchers: list[Callable[[], None]] = []  # told when a program changes the picture
@@ -47,6 +47,7 @@ class Explorer(ABC):
         )
         self._sent: list[dict[str, Any]] = []
         self.show({name: control.start for name, control in controls.items()})
+        self._is_given = self.is_solved  # a challenge that the first picture meets is none
 
     @abstractmethod
     def draw(self, values: Values) -> Scene:
@@ -66,6 +67,11 @@ class Explorer(ABC):
         """The sentence above the picture."""
         return self.scene.headline
 
+    @property
+    def is_solved(self) -> bool:
+        """Whether the picture meets the challenge."""
+        return bool(self.scene.solved)
+
     def set(self, **values: float) -> None:
         """Move several controls, and redraw once. Each takes the closest value that it can."""
         if unknown := [name for name in values if name not in self.controls]:
@@ -76,7 +82,7 @@ class Explorer(ABC):
 
     def reset(self) -> None:
         """Go back to the first picture."""
-        self.is_playing = self.is_solved = False
+        self.is_playing = False
         self.show({name: control.start for name, control in self.controls.items()})
 
     def change(self, changes: Values) -> None:
@@ -85,7 +91,6 @@ class Explorer(ABC):
 
     def show(self, values: Values) -> None:
         self.scene, self._values = self.draw(dict(values)), values
-        self.is_solved |= bool(self.scene.solved)
         for watcher in self.watchers:
             self.message = ""
             watcher()
@@ -113,7 +118,7 @@ class Explorer(ABC):
             "panels": [None if [panel] == before[k : k + 1] else panel for k, panel in enumerate(panels)],
             "controls": self.control_data(),
             "playing": self.is_playing,
-            "challenge": self.scene.challenge,
+            "challenge": "" if self._is_given else self.scene.challenge,
             "solved": self.is_solved,
             "message": self.message,
         }

@@ -54,7 +54,7 @@ class Corners(Explorer):
         # With these two costs the plane would be level. The arrow shows how far below them ours are.
         self.level, self.centre = costs[1, :2] + costs[0, 2] - costs[1, 2], corners.mean(axis=0)
         steepest = np.abs(self.level - [[low], [high]]).max()
-        self.length = 0.4 * (np.ptp(corners, axis=0).max() or problem.mass) / steepest
+        self.length = 0.32 * (np.ptp(corners, axis=0).max() or problem.mass) / steepest
         self.goal = corners[
             corners @ (costs[0, :2] - self.level) >= (corners @ (costs[0, :2] - self.level)).max()
         ][0]

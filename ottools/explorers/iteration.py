@@ -61,27 +61,28 @@ class HalfSteps(Movable):
 
     def draw(self, values: Values) -> Scene:
         step, (problem, plans, errors) = values["step"], self.run(values)
-        table = Table(problem, f"the plan, in {problem.unit}", width=400)
+        table = Table(problem, f"the plan, in {problem.unit}", width=390)
         table.show(plans[step])
         return Scene(
             self.report(step, errors),
-            [self.map_of(problem, plans[step], 270), table, self.graph_of(step, errors, 210, 290)],
+            [self.map_of(problem, plans[step], 320), table, self.graph_of(step, errors, 200, 290)],
             "Bring the marginal error below 10⁻⁹ in at most 20 half-steps.",
             bool(0 < step <= 20 and errors[step] < 1e-9),
         )
 
     def graph_of(self, step: int, errors: Stack, width: float, height: float) -> Graph:
-        graph = Graph(width, height, (0, self.LAST), (1e-12, 3), "marginal error", "half-step", log="y")
-        graph.curve(range(self.LAST + 1), errors, "faint")
-        graph.curve(range(step + 1), errors[: step + 1])
+        graph = Graph(width, height, (-3, self.LAST + 1), (1e-13, 10), "marginal error", "half-step", log="y")
+        graph.curve(range(self.LAST + 1), errors.clip(1e-12), "faint")
+        graph.curve(range(step + 1), errors[: step + 1].clip(1e-12))
         graph.dots(step, errors[step].clip(1e-12, 3), radius=6)
-        graph.handle("The half-step", step, errors[step].clip(1e-12, 3), ("step", None), radius=13)
+        graph.handle("The half-step", step, errors[step].clip(1e-12, 3), ("step", None), radius=11)
         return graph
 
     @staticmethod
     def report(step: int, errors: Stack) -> str:
         done = "the kernel" if step == 0 else "rows repaired" if step % 2 else "columns repaired"
-        return f"Half-step {step}: {done}. The marginal error is {errors[step].round(16):.2g}"
+        error = "under 10⁻¹²" if errors[step] < 1e-12 else f"{errors[step]:.2g}"
+        return f"Half-step {step}: {done}. The marginal error is {error}"
 
 
 class StoppingRules(Explorer):

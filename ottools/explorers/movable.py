@@ -99,7 +99,7 @@ class Movable(Explorer):
         for k, place in enumerate(self.places if self.frame else ()):
             (x, y), (across, up) = _points(problem)[k], self._coordinates(place)
             places.handle(
-                f"Move {places.names[k]}", x, y, (across, up), radius=1.6 * places.radius, link=_link(place)
+                f"Move {places.names[k]}", x, y, (across, up), radius=1.5 * places.radius, link=_link(place)
             )
         return places
 
@@ -127,8 +127,8 @@ def _frame(problem: Problem) -> list[tuple[float, float, float]]:
     size = float(np.ptp(points, axis=0).max()) or 1
     step = power_of_ten(size / 30)
     low, high = (
-        step * np.floor((points.min(axis=0) - size / 8) / step),
-        step * np.ceil((points.max(axis=0) + size / 8) / step),
+        step * np.floor((points.min(axis=0) - size / 10) / step),
+        step * np.ceil((points.max(axis=0) + size / 10) / step),
     )
     return [(float(low[axis]), float(high[axis]), step) for axis in (0, 1)]
 

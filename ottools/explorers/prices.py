@@ -46,7 +46,7 @@ class SetPrices(Explorer):
         broken = (slack < 0) & ~tight
         table = Table(self.problem, "slack of each route: cost − f − g", margins=False, width=340)
         texts = [
-            "0 (tight)" if is_tight else f"{gap:.5g}"
+            "0 (tight)" if is_tight else f"{gap:.4g}".replace("inf", "∞")
             for gap, is_tight in zip(slack.flat, tight.flat, strict=True)
         ]
         colours = np.where(tight, "plan", np.where(broken, "alarm", "muted")).ravel().tolist()

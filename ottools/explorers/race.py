@@ -9,6 +9,7 @@ from ottools.checks import in_numpy
 from ottools.explorers.base import Explorer, Values
 from ottools.explorers.controls import choice, written
 from ottools.scenes import Graph, Panel, Scene
+from ottools.scenes.graph import power_text
 from ottools.scenes.style import CURVES
 
 CEILING = 30
@@ -71,14 +72,15 @@ class Race(Explorer):
         graph.dots(iteration, 10, "muted", 5, "square")
         graph.handle("The iteration", iteration, 10, ("iteration", None))
 
-        goal = max(1e-6, 10 * self.floor)
+        power = max(-6, int(np.ceil(np.log10(self.floor))) + 1)
+        goal = 10.0**power
         first = min((int(np.argmax(run < goal)) for run in runs.values() if (run < goal).any()), default=-1)
         is_first = first >= 0 and first <= now <= self.drawn[np.searchsorted(self.drawn, first)]
-        challenge = f"Drag the line to where the first method's error falls below {goal:g}."
+        challenge = f"Drag the line to where the first method's error falls below {power_text(power)}."
         return Scene(
             f"At λ = {written(values['reg'])}, after iteration {iteration:,}",
             [graph, board],
-            challenge,
+            challenge * (first >= 0),
             is_first,
         )
 

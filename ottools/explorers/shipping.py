@@ -3,7 +3,7 @@
 import numpy as np
 
 from ottools.explorers.base import Explorer, Values
-from ottools.explorers.controls import power_of_ten, slider
+from ottools.explorers.controls import power_of_ten, slider, written
 from ottools.explorers.problems import BY_HAND, accept
 from ottools.problem import Matrix, Problem, plan_cost
 from ottools.results import amount
@@ -69,5 +69,5 @@ class ShipByHand(Explorer):
         if worst < 0.99 * self.step:
             return "Feasible to within a notch"
         if short.max() >= 0.99 * self.step:
-            return f"Not feasible: {short.clip(0).sum():,g} {self.problem.unit} short"
+            return f"Not feasible: the targets lack {written(short.clip(0).sum())}"
         return "Not feasible: see ▲ and ▼"

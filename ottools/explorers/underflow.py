@@ -33,16 +33,23 @@ class DyingKernel(Explorer):
 
     def draw(self, values: Values) -> Scene:
         reg, costs = values["reg"], self.problem.cost_matrix
-        tables, lost, failures = [], [], []
+        tables, lost, failures, is_open = [], [], [], costs < np.inf
         for dtype, limit in zip(TYPES, LIMITS, strict=True):
             with np.errstate(all="ignore"):
                 kernel = np.exp((-costs / reg).astype(dtype))
-            lost.append(np.count_nonzero((kernel == 0) & (costs < np.inf)))
+            lost.append(np.count_nonzero((kernel == 0) & is_open))
             failures.append(self._first_failure(kernel))
-            table = Table(self.problem, f"K = exp(−C/λ) in {dtype.__name__}", False, width=345, height=250)
+            table = Table(
+                self.problem,
+                f"K = exp(−C/λ) in {dtype.__name__}",
+                False,
+                width=max(345, 60 + 56 * costs.shape[1]),
+                height=250,
+            )
             texts = [f"{entry:.1e}" if entry else "0" for entry in kernel.flat]
-            shades = np.where(kernel == 0, 1, 0.6 * (costs / reg / limit).clip(0, 1))
-            table.fill(shades, texts, np.where(kernel == 0, "alarm", "muted").ravel().tolist())
+            texts = np.where(is_open.ravel(), texts, "×").tolist()
+            shades = np.where(kernel == 0, is_open, 0.6 * (costs / reg / limit).clip(0, 1))
+            table.fill(shades, texts, np.where((kernel == 0) & is_open, "alarm", "muted").ravel().tolist())
             outcome = "no NaN, but a route is lost" if lost[-1] else "all is well"
             outcome = f"inf or NaN in iteration {failures[-1]}" if failures[-1] else outcome
             colour = "alarm" if failures[-1] or lost[-1] else "plan"
@@ -50,11 +57,11 @@ class DyingKernel(Explorer):
             table.height += 30
             tables.append(table)
         return Scene(
-            f"At λ = {written(reg)}, float32 has lost {lost[0]} of {costs.size} entries, "
-            f"and float64 {lost[1]}",
+            f"At λ = {written(reg)}, float32 has lost {lost[0] or 'none'} of {is_open.sum()} entries, "
+            f"and float64 {lost[1] or 'none'}",
             [self._depths(reg), *tables],
             "Drag the routes to a λ at which float64 has lost some of its entries, but not all.",
-            0 < lost[1] < np.count_nonzero(costs < np.inf),
+            0 < lost[1] < is_open.sum(),
         )
 
     def _depths(self, reg: float) -> Graph:
@@ -64,7 +71,7 @@ class DyingKernel(Explorer):
             graph.level(limit, "alarm")
             graph.text(1, limit, dtype.__name__, "alarm", (12, -9), size=12.5, anchor="end")
         depths = (self.problem.cost_matrix / reg).clip(1, 1e4)
-        for k, (i, j) in enumerate(np.ndindex(depths.shape)):
+        for k, (i, j) in enumerate(np.argwhere(self.problem.cost_matrix < np.inf)):
             x = 0.08 + 0.5 * k / depths.size
             graph.dots(x, depths[i, j], "glow", 8, link=f"route {i} {j}")
             graph.dots(x, depths[i, j], radius=3)

@@ -20,7 +20,7 @@ class Map(Panel):
         self.problem = problem
         self.starts, self.ends = _places(problem)
         self.names = problem.source_names + problem.target_names
-        self.radius = 13 if len(self.names) <= 12 else 9
+        self.radius = min(13, width / 26) if len(self.names) <= 9 else 9
         self.has_long_names = max(map(len, self.names)) > 2
         points = np.vstack([self.starts, self.ends]) if frame is None else frame
         low, high = points.min(axis=0), points.max(axis=0)
@@ -62,6 +62,7 @@ class Map(Panel):
             ("source", self.starts, problem.source_names, problem.source, "supply", "square"),
             ("target", self.ends, problem.target_names, problem.target, "demand", "disc"),
         )
+        labels = []
         for side, points, names, weights, colour, shape in sides:
             radii = self.radius * (0.55 + 0.75 * np.sqrt(weights / heaviest) if sized else 1 + 0 * weights)
             for k, ((x, y), name, radius) in enumerate(
@@ -70,9 +71,11 @@ class Map(Panel):
                 self.dots(x, y, "glow", radius + 5, shape, 0.7, f"{side} {k}")
                 self.dots(x, y, colour, radius - (shape == "square"), shape)
                 if self.has_long_names:
-                    self.text(x, y, shortened(name, 92, 12.5), shift=(0, radius + 9), size=12.5)
+                    labels.append((x, y, shortened(name, 92, 12.5), radius + 9))
                 else:
                     self.text(x, y, name, "paper", size=min(15, 1.3 * radius), bold=True, room=1.5 * radius)
+        for x, y, name, drop in labels:  # last, so that no place covers a name
+            self.text(x, y, name, shift=(0, drop), size=12.5)
 
     def show(self, plan: Matrix) -> None:
         """The routes, and the places on top of them."""

@@ -12,7 +12,7 @@ PALETTE = {
     "muted": ("#6E6E6E", "#A6A6A6"),
     "faint": ("#D9D9D9", "#484848"),
     "paper": ("#FFFFFF", "#16191D"),
-    "glow": ("#FFC400", "#FFE066"),
+    "glow": ("#FFC400", "#B8860B"),
 }
 DASHES = {"-": [], "--": [7, 4], "-.": [8, 3, 2, 3], ":": [2, 3]}
 CURVES = [("plan", "-"), ("ink", "--"), ("violet", "-."), ("muted", ":")]
@@ -26,6 +26,7 @@ def text_width(text: str, size: float = TYPE) -> float:
 
 
 def shortened(text: str, room: float, size: float = TYPE) -> str:
-    """The text, cut short if it is wider than `room` pixels."""
+    """The text, without its middle if it is wider than `room` pixels."""
     letters = max(2, int(room / (LETTER * size)))
-    return text if len(text) <= letters else text[: letters - 1] + "…"
+    end = (letters - 1) // 2  # like names tend to differ at their ends
+    return text if len(text) <= letters else text[: letters - 1 - end] + "…" + text[len(text) - end :]

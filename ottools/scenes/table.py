@@ -78,6 +78,8 @@ class Table(Panel):
         problem, full = self.problem, largest_entry(self.problem)
         scale = finite_size(plan) or full
         shades, texts = plan / full, [short(value, scale) for value in plan.ravel().tolist()]
+        for k in np.flatnonzero((problem.cost_matrix == np.inf) & (plan == 0)):
+            texts[k] = "×"  # forbidden
         is_negative = shades < -1e-6
         self.fill(
             np.where(is_negative, 0.25, shades),

@@ -202,7 +202,7 @@ def test_an_unsuitable_problem_is_refused(name, problem, message):
         ("Multiplier", {"price": 4}, "2 + 1 = 3 tonnes: exactly the order"),
         ("RegDial", {"reg": 0.1}, "costs 10,829.9"),
         ("StoppingRules", {"reg": 0.07}, "movement rule stops at iteration 3;"),
-        ("DyingKernel", {"reg": 0.07}, "float32 has lost 1 of 12 entries, and float64 0"),
+        ("DyingKernel", {"reg": 0.07}, "float32 has lost 1 of 12 entries, and float64 none"),
     ],
 )
 def test_the_explorers_show_what_the_lessons_say(name, values, headline):
@@ -352,6 +352,12 @@ def test_a_challenge_is_open_at_first_and_notices_success(name):
     WINNING_MOVES[name](explorer)
     assert explorer.scene.solved and do(explorer, "hello")["solved"]
     assert not do(explorer, "press", name="reset")["solved"]
+
+
+def test_a_challenge_is_not_won_by_sweeping_past_it_or_by_the_first_picture():
+    explorer = explorers.Multiplier()
+    assert [drag(explorer, "The price", x=price)["solved"] for price in (3, 4, 5)] == [False, True, False]
+    assert do(explorers.StoppingRules(Problem([[1, 2]], [3], [1, 2])), "hello")["challenge"] == ""
 
 
 def test_unshuffle_opens_on_the_usual_difference():

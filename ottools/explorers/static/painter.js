@@ -181,6 +181,12 @@ function makePicture(layer) {
   };
 }
 
+/** @type {(element: Element, pointer: PointerEvent) => number} */
+function gap(element, { clientX, clientY }) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+}
+
 /** @type {(layer: HTMLElement, panel: () => Data, address: Data, ask: Send) => HTMLElement} */
 function makeHandle(layer, panel, address, ask) {
   const element = child(layer, "div", "ot-handle");
@@ -190,6 +196,10 @@ function makeHandle(layer, panel, address, ask) {
 
   element.onpointerdown = (down) => {
     if (down.button) return;
+    // Where handles overlap, the one whose centre is nearest is meant.
+    const under = document.elementsFromPoint(down.clientX, down.clientY).filter((one) => one.parentNode === layer);
+    const nearest = under.reduce((best, one) => (gap(one, down) < gap(best, down) ? one : best), element);
+    if (nearest !== element && nearest instanceof HTMLElement) return nearest.onpointerdown?.(down);
     down.preventDefault();
     element.focus({ preventScroll: true });
     element.setPointerCapture(down.pointerId);
@@ -303,6 +313,7 @@ const CONTROLS = {
       label.style.color = colour(control.colour);
       assign(box, { "aria-label": control.label });
       if (!isTyping && box.value !== control.text) box.value = control.text;
+      box.style.minWidth = `${control.text.length + 2}ch`; // a clipped number would read as another
       if (!range) return;
       assign(range, { min: 0, max: control.last, "aria-label": control.label, "aria-valuetext": control.text });
       if (isIdle) range.value = control.position; // or a late answer would pull the slider back
@@ -370,6 +381,11 @@ export function mount(parent, first, send) {
   let controls = [];
   let [layout, lit, beat, unfinished] = ["", "", 0, 0];
 
+  let isPlayer = false; // of two views of one explorer, only the one where Play was pressed keeps the beat
+  bar.addEventListener("click", ({ target }) => {
+    isPlayer ||= target instanceof HTMLElement && target.dataset.name === "play";
+  });
+
   function light() {
     for (const element of root.querySelectorAll("[data-link]")) {
       element.classList.toggle("ot-lit", element.getAttribute("data-link") === lit);
@@ -413,7 +429,8 @@ export function mount(parent, first, send) {
     unfinished++;
     Promise.all(painted).finally(() => (root.dataset.busy = String(--unfinished > 0 || !isIdle())));
 
-    if (view.playing && !beat) {
+    isPlayer &&= view.playing || !isIdle();
+    if (view.playing && isPlayer && !beat) {
       beat = setTimeout(() => {
         beat = 0;
         if (root.isConnected) ask({ type: "tick" });
