@@ -19,6 +19,7 @@ dependencies:
   - pytest-xdist
   - pandas
   - pot>=0.9.5
+  - nodejs>=20
   - pip
   - pip:
       - -e .
