@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
-MODULES = ["", ".textbook", ".nn", ".examples", ".photos", ".plots", ".explorers"]
+MODULES = ["", ".textbook", ".nn", ".examples", ".photos", ".plots", ".explorers", ".scenes"]
 
 
 def page() -> str:
@@ -23,9 +23,15 @@ def _module(name: str) -> Iterator[str]:
         if inspect.ismodule(member):
             continue
         yield f"### {member.__name__}\n\n```text\n{_call(member)}\n```\n\n{_text(member)}"
-        parts = vars(member).items() if inspect.isclass(member) else ()
+        parts = _own_parts(member).items() if inspect.isclass(member) else ()
         if listed := [line for key, part in parts if (line := _part(member, key, part))]:
             yield "\n".join(listed)
+
+
+def _own_parts(kind: type) -> dict[str, Any]:
+    """Those of the class, and those that it takes from a base that has no entry of its own."""
+    bases = [base for base in kind.__mro__[::-1] if base is kind or base.__name__.startswith("_")]
+    return {name: part for base in bases for name, part in vars(base).items()}
 
 
 def _part(owner: type, name: str, part: Any) -> str | None:

@@ -1,7 +1,9 @@
 import json
+import re
 import subprocess
 import sys
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import ot
@@ -364,3 +366,12 @@ def test_unshuffle_opens_on_the_usual_difference():
     places, right, wrong = [[0, 1]] * 4, np.eye(2), np.eye(2)[::-1]
     plans = {"ours": [[wrong, right, right, right]], "theirs": [[right, right, wrong, wrong]]}
     assert explorers.Unshuffle(noise(4, 2, 8), places, plans).headline.endswith("ours 2, theirs 0")
+
+
+def test_the_manuals_example_of_a_new_explorer():
+    page = (Path(__file__).parents[2] / "docs" / "explorers.md").read_text(encoding="utf-8")
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(code, namespace := {})
+    explorer = namespace["Kernel"]()
+    assert drag(explorer, "The route", x=5)["headline"] == "The entry is 0.007" and explorer.is_solved
+    assert recipe(explorer) is None
