@@ -67,7 +67,7 @@ def ship_what_fits(is_open: Mask, source: Vector, target: Vector, rounding: floa
 
 
 def ranks(is_open: Mask, used: tuple[Indices, Indices]) -> tuple[Vector, Vector]:
-    """A rank for each source and target, which no open route lowers. No feasible plan uses one that raises it.
+    """A rank for each place, which no open route lowers. No feasible plan uses a route that raises it.
 
     Goods can be swapped only round a cycle, out along open routes and back along used ones. So the places
     fall into groups that no plan can mix, and SciPy numbers such groups in order.

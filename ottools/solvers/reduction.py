@@ -152,7 +152,7 @@ def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checke
 def _price_out_useless_routes(
     reduced: Reduced, item: Item, costs: Matrix, used: Any, harmless_spread: float
 ) -> None:
-    """Some open routes are in no feasible plan. Prices would creep apart to empty them, so we start them apart.
+    """Prices would creep apart to empty the routes that no feasible plan uses, so we start them apart.
 
     These are offsets by row and by column, which change no plan.
     """

@@ -94,7 +94,7 @@ def soft() -> None:
     reference = np.outer(source, 2 * target) / 2**0.5
     for reg, rho in ((0.1, 1), (0.01, 1), (0.01, 0.1), (0.002, 1)):
         right = ottools.sinkhorn(costs, source, 2 * target, reg, 1e-12, penalty=rho).plan
-        solvers, cells = [partial(ottools.sinkhorn, costs, source, 2 * target, reg, TOL, penalty=rho)], []
+        solvers: list[Any] = [partial(ottools.sinkhorn, costs, source, 2 * target, reg, TOL, penalty=rho)]
         for method in ("sinkhorn", "sinkhorn_translation_invariant"):
             theirs = partial(
                 ot.sinkhorn_unbalanced,
@@ -110,7 +110,7 @@ def soft() -> None:
             tries = (partial(theirs, stopThr=10.0**-power) for power in range(4, 13))
             solvers += [
                 next((one for one in tries if np.abs(one() - right).sum() <= TOL * right.sum()), None)
-            ]  # type: ignore[list-item]
+            ]
         times = iter(seconds(*filter(None, solvers)))
         cells = [f"{1000 * next(times):,.0f} ms" if solver else "wrong" for solver in solvers]
         print(f"| {reg} | {rho} | {' | '.join(cells)} |", flush=True)
@@ -172,7 +172,7 @@ def agree() -> None:
             ot.partial.partial_wasserstein(source, target, costs, 1500),
         ),
         "grid, OTT-JAX": (
-            ottools.sinkhorn(ottools.Grid((12, 12)), *images, 2).apply(np.arange(144)),
+            ottools.sinkhorn(ottools.Grid((12, 12)), images[0], images[1], 2).apply(np.arange(144)),
             linear.solve(on_a_grid, *flat, **tight).apply(np.arange(144.0) + 1e-99, axis=1),
         ),
         "barycenter, POT": (
