@@ -14,10 +14,11 @@ from ottools.plots.paint import picture_of
 STATIC = Path(__file__).parent / "static"
 
 # A saved widget has lost its kernel, and would show an error. The rule hides it until it is an explorer.
+# It names each depth, or the browser would try it again whenever a mark changes, which slows a drag.
 ASLEEP = "This is a still. In Jupyter, run the cell to take hold of it."
 NOTE = (
-    "<style>.jp-OutputArea-child:has(.ot-asleep) + :has(.jupyter-widgets):not(:has(.ot-explorer))"
-    "{ display: none !important }</style>"
+    "<style>.jp-OutputArea-child:has(> * > .ot-asleep) + :has(> .jupyter-widgets)"
+    ":not(:has(> * > * > .ot-explorer)) { display: none !important }</style>"
     f'<p class="ot-asleep"><i>{ASLEEP}</i></p>'
 )
 

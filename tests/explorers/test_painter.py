@@ -34,6 +34,7 @@ MISFITS = """root => {
         const name = part.ariaLabel || part.textContent, least = part.matches("input, button") ? 24 : 1;
         if (name && Math.min(width, height) < least) faults.push(`${name} is ${width} by ${height}`);
         if (name && (left < 0 || right > page.clientWidth)) faults.push(`${name} is off the page`);
+        if (part.type === "text" && part.scrollWidth > part.clientWidth) faults.push(`${part.value} is cut`);
         const size = part.getAttribute("font-size") * part.ownerSVGElement?.getScreenCTM().a;
         if (name && size < 7) faults.push(`${name} is in type of ${size} pixels`);
     }
@@ -201,6 +202,9 @@ def six_by_six():
 CROWDED = {
     "long names": lambda: explorers.ShipByHand(cannery()),
     "6 by 6": lambda: explorers.ShipByHand(six_by_six()),
+    "long numbers": lambda: explorers.Corners(
+        Problem(np.pi * 1e8 * examples.flour().cost_matrix, [3, 3], [1, 2, 3])
+    ),
     "lesson 13": lambda: revive(*browser.stills(lessons()[13]).values()),
 }
 
