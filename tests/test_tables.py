@@ -120,9 +120,9 @@ def test_a_square_table_with_only_a_header_does_not_pair_one_side_by_position():
             ottools.exact(table, TARGET, TARGET)
 
 
-@pytest.mark.parametrize("columns", [["lng", "lat"], ["Lon", "Lat"]])
+@pytest.mark.parametrize("columns", [["east", "y"], ["X", "Y"]])
 def test_coordinates_that_are_named_nearly_alike_are_not_crossed(columns):
-    here, there = pd.DataFrame({"lat": [0], "lon": [4]}), pd.DataFrame([[4, 3]], columns=columns)
+    here, there = pd.DataFrame({"y": [0], "x": [4]}), pd.DataFrame([[4, 3]], columns=columns)
     assert Problem.from_points(here, there[columns[::-1]], [1], [1]).cost_matrix == 3
     with pytest.raises(ValueError, match="in another place"):
         Problem.from_points(here, there, [1], [1])

@@ -75,7 +75,7 @@ EXERCISES = [
     Exercise(
         batched_softmin,
         hints=[
-            "The formula holds the log of a sum of exponentials. Which function of lesson 08 computes that "
+            "The formula holds the log of a sum of exponentials. Which function, met above, computes that "
             "safely?",
             "PyTorch has it too: `torch.logsumexp(exponents, dim=...)`. Count the axis from the end, so "
             "that a batch does not move it.",

@@ -11,7 +11,6 @@ from ottools.problem import Matrix, Problem
 from ottools.results import SinkhornResult, amount
 from ottools.scenes import Graph, Map, Polygon, Scene, Table
 from ottools.scenes.graph import span_of
-from ottools.scenes.table import largest_entry
 from ottools.solvers.entropic import sinkhorn
 from ottools.textbook import cheapest_plan
 
@@ -134,9 +133,7 @@ class ScaleByHand(Explorer):
         problem, plan, n = self.problem, self._plan(values), len(self.problem.source)
         title = f"diag(u) K diag(v) at λ = {self.reg:g}, in {problem.unit}"
         routes, table = Map(problem, 280), Table(problem, title, width=440, height=310, room=(84, 34))
-        routes.show(
-            plan * max(1, largest_entry(problem) / (plan.max() or 1))
-        )  # a kernel ships too little to see
+        routes.show(plan)
         fitting = table.show(plan, tolerance=self.CLOSE)
         left, top = (
             table.x.low - (table.x.start - 38) / table.cell[0],

@@ -72,7 +72,6 @@ class HalfSteps(Movable):
 
     def graph_of(self, step: int, errors: Stack, width: float, height: float) -> Graph:
         graph = Graph(width, height, (-3, self.LAST + 1), (1e-13, 10), "marginal error", "half-step", log="y")
-        graph.curve(range(self.LAST + 1), errors.clip(1e-12), "faint")
         graph.curve(range(step + 1), errors[: step + 1].clip(1e-12))
         graph.dots(step, errors[step].clip(1e-12, 3), radius=6)
         graph.handle("The half-step", step, errors[step].clip(1e-12, 3), ("step", None), radius=11)

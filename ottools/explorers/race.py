@@ -76,7 +76,7 @@ class Race(Explorer):
         goal = 10.0**power
         first = min((int(np.argmax(run < goal)) for run in runs.values() if (run < goal).any()), default=-1)
         is_first = first >= 0 and first <= now <= self.drawn[np.searchsorted(self.drawn, first)]
-        challenge = f"Drag the line to where the first method's error falls below {power_text(power)}."
+        challenge = f"Drag the line to where the quickest method's error falls below {power_text(power)}."
         return Scene(
             f"At λ = {written(values['reg'])}, after iteration {iteration:,}",
             [graph, board],

@@ -6,7 +6,7 @@ from ottools.problem import Matrix, Problem
 from ottools.scenes.graph import draw_key
 from ottools.scenes.panel import Panel
 from ottools.scenes.style import shortened, text_width
-from ottools.scenes.table import largest_entry
+from ottools.scenes.table import finite_size, largest_entry
 
 KEY = [[("supply", "supply", "square"), ("demand", "demand", "disc")]]
 
@@ -35,7 +35,9 @@ class Map(Panel):
 
     def routes(self, plan: Matrix, colour: str = "plan") -> None:
         """A line for each route in use, linked to its cell in a `Table`."""
-        loads = np.nan_to_num(plan / largest_entry(self.problem)).clip(0, 1.5).tolist()
+        # A kernel ships almost nothing, and its routes must still show: thin, but in proportion.
+        full = min(largest_entry(self.problem), 5 * finite_size(plan) or np.inf)
+        loads = np.nan_to_num(plan / full).clip(0, 1.5).tolist()
         starts, ends = (
             np.c_[self.x(xy[:, 0]), self.y(xy[:, 1])].round(1).tolist() for xy in (self.starts, self.ends)
         )

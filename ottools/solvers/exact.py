@@ -46,22 +46,29 @@ def exact(
 def cheapest(problem: Checked, method: Method) -> ExactResult:
     """Solve by a `method` that works to an absolute 1e-7, and knows no forbidden routes."""
     reduced = reduce(problem)
-    plan, f, g = reduced.restore(*_solve(reduced, float(problem.source.sum()), method))
+    plan, f, g = reduced.restore(*_solve(reduced, problem, method))
     _price_empty_places(problem.cost_matrix, f, g)
     return ExactResult(plan, plan_cost(problem.cost_matrix, plan), f, g, asked=problem.asked())
 
 
-def _solve(reduced: Reduced, mass: float, method: Method) -> tuple[Matrix, Vector, Vector]:
-    n, m = reduced.cost_matrix.shape
+def _solve(reduced: Reduced, problem: Checked, method: Method) -> tuple[Matrix, Vector, Vector]:
+    (n, m), mass = reduced.cost_matrix.shape, float(problem.source.sum())
     # Routes up to `spread` can carry everything, so no detour over them costs as much as this cap. Dearer
     # routes stay unused at the capped cost too, and numbers like 1e30 never reach the method.
     spread = float(reduced.spread) or reduced.cost_matrix.min(where=reduced.cost_matrix > 0, initial=1)
     cost_unit, mass_unit = _power_of_two(spread) / SCALE, _power_of_two(mass) / SCALE
     cap = 2 * (n + m) * SCALE * cost_unit
     costs = np.minimum(reduced.cost_matrix, cap) / cost_unit
-    plan, f, g = method(costs, *(w * (mass / mass_unit) for w in (reduced.source, reduced.target)))
+    # Whole weights stay whole, unless the reduction has changed them by more than its rounding.
+    sides = (
+        (mass * reduced.source, problem.source[reduced.rows]),
+        (mass * reduced.target, problem.target[reduced.columns]),
+    )
+    source, target = (np.where(abs(new - old) <= 1e-15 * old, old, new) / mass_unit for new, old in sides)
+    plan, f, g = method(costs, source, target)
     plan *= mass_unit
-    plan[reduced.cost_matrix > cap] = 0  # a speck of rounding there would swamp the cost
+    # A speck of rounding would pass for a route in use, and on a capped route it would swamp the cost.
+    plan[(plan < 1e-15 * mass) | (reduced.cost_matrix > cap)] = 0
     f, g = f * cost_unit, g * cost_unit
 
     # Beside a huge cost that has to be paid, ordinary costs fall under the tolerance. Let them break the tie.

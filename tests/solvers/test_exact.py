@@ -98,3 +98,11 @@ def test_heavy_free_routes_beside_specks_that_must_travel():
         plan = 10 ** random.uniform(-14, -9, (3, 3)) + np.diag(random.integers(0, 9, 3) + np.eye(3)[0])
         arrays = random.integers(1, 10, (3, 3)) * (1 - np.eye(3)), plan.sum(axis=1), plan.sum(axis=0)
         assert_certified(ottools.exact(*arrays), *arrays)
+
+
+@pytest.mark.parametrize("shape", [(7, 9), (40, 300)])
+def test_whole_weights_give_whole_loads_on_few_routes(shape):
+    random = np.random.default_rng(0)
+    counts = random.integers(0, 9, shape)
+    plan = ottools.exact(random.random(shape), counts.sum(axis=1), counts.sum(axis=0)).plan
+    assert (plan == plan.round()).all() and np.count_nonzero(plan) < sum(shape)

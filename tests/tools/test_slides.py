@@ -187,7 +187,7 @@ def test_the_lectures_contents_lead_to_its_parts(hall):
     hall.evaluate("Reveal.slide(0)")
     hall.get_by_role("link", name="06 · Sinkhorn's algorithm").click()
     expect(hall.locator(".present h2")).to_have_text("06 · Sinkhorn's algorithm")
-    assert hall.url.endswith("lecture.html#/06_sinkhorn")
+    expect(hall).to_have_url(re.compile(r"lecture\.html#/06_sinkhorn$"))
 
 
 @pytest.mark.parametrize("window", [(1700, 1100), (640, 480), (3840, 2160)], ids=str)
