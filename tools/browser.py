@@ -25,7 +25,11 @@ PATIENCE = 180  # seconds; only a failure waits this long, so it can allow for a
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+    # A browser without a screen has no GPU, and imitating one takes more time than all the rest.
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"]) as browser,
+    ):
         yield browser
 
 

@@ -16,8 +16,6 @@ from traitlets.config import Application, Config
 
 from ottools.course.edition import lessons
 
-MAX_UPLOAD = 500_000_000  # bytes; at the default of 10 MB, a large photograph would silently never arrive
-
 # Jupyter has hundreds of settings, and many can move the server's folder, expose it or stop it. So we list
 # the few that are taken from the user's configuration files, each with the values that are safe.
 # The theme, the keys and all else in JupyterLab's Settings menu live elsewhere, and are not affected.
@@ -58,7 +56,7 @@ def configuration(folder: Path) -> Config:
         port_retries=50,
         allow_root=True,  # in a container, root is often the only user
         log_level=logging.ERROR,
-        tornado_settings={"page_config_hook": _without_news, "websocket_max_message_size": MAX_UPLOAD},
+        tornado_settings={"page_config_hook": _without_news},
     )
     if zmq.has("curve"):  # or each kernel warns, in the terminal, that other users could listen in
         config.MappingKernelManager.transport_encryption = "auto"
@@ -77,6 +75,19 @@ def _without_news(_: object, page_config: dict[str, Any]) -> dict[str, Any]:
     """JupyterLab's offer of news would cover the corner of every picture."""
     disabled = [*page_config.get("disabledExtensions", []), "@jupyterlab/apputils-extension:announcements"]
     return page_config | {"disabledExtensions": disabled}
+
+
+def _prompt_connection() -> type:
+    from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+
+    class Prompt(ZMQChannelsWebsocketConnection):
+        """By default, TCP holds an explorer's answer back for 40 ms, behind the message that says "busy"."""
+
+        def connect(self) -> Any:
+            self.websocket_handler.set_nodelay(True)
+            return super().connect()
+
+    return Prompt
 
 
 def _keep_to_this_environment() -> None:
@@ -99,6 +110,7 @@ def open_lab(folder: Path) -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from jupyterlab.labapp import LabApp  # it reads the environment as it is imported
 
+    config.ServerApp.kernel_websocket_connection_class = _prompt_connection()
     # notebook_shim would load the server extensions that the user's old Notebook configuration names.
     extensions = {"jupyterlab": True, "notebook_shim": False}
     server = LabApp.make_serverapp(config=config, jpserver_extensions=extensions)

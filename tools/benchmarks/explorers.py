@@ -26,17 +26,17 @@ LONG = 150  # moves of the fast drag, each sent as soon as the browser has taken
 # painted: a message that is posted from an animation frame arrives after that frame's paint.
 STOPWATCH = """root => {
     let start, done, redrawn;
-    root.addEventListener("pointermove", move => {
+    root.addEventListener("pointerrawupdate", move => {
         [start, redrawn] = [move.timeStamp, false];
         root.lap = new Promise(resolve => done = resolve);
     }, true);
     new MutationObserver(changes => {
-        redrawn ||= changes.some(one => one.target instanceof SVGElement && one.attributeName !== "class");
+        redrawn ||= changes.some(one => one.target.parentNode instanceof SVGElement && one.attributeName !== "class");
         if (root.dataset.busy === "true" || !changes.some(one => one.attributeName === "data-busy")) return;
         const lap = {start, done, redrawn}, {port1, port2} = new MessageChannel();
         port1.onmessage = () => lap.done?.([performance.now() - lap.start, lap.redrawn]);
         requestAnimationFrame(() => port2.postMessage(0));
-    }).observe(root, {subtree: true, childList: true, attributes: true});
+    }).observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
 }"""
 LAP = """(root, patience) => Promise.race(
     [root.lap, new Promise((_, fail) => setTimeout(fail, patience, "The move was never answered."))])"""
@@ -70,18 +70,19 @@ def path_of(grip: Locator) -> np.ndarray:
 def timed(name: str, explorer: Locator) -> Timing:
     """Drag the first handle of each panel, one move at a time, and then to and fro without waiting."""
     mouse, laps, lags = explorer.page.mouse, [], []
-    browser.settle(explorer).evaluate(STOPWATCH)
+    root = browser.settle(explorer).element_handle()  # a locator would search the page during each lap
+    root.evaluate(STOPWATCH)
     for grip in explorer.locator(".ot-handle:first-child").all():
         browser.hold(grip)
         browser.settle(explorer)
         path = path_of(grip)
         for x, y in path:
             mouse.move(x, y)
-            lap, redrawn = explorer.evaluate(LAP, 1000 * browser.PATIENCE)
+            lap, redrawn = root.evaluate(LAP, 1000 * browser.PATIENCE)
             laps += [lap] * redrawn
         for x, y in path[[MOVES - 1, -1, MOVES - 1]]:
             mouse.move(x, y, steps=LONG // 3)
-        lags.append(explorer.evaluate(LAP, 1000 * browser.PATIENCE)[0])
+        lags.append(root.evaluate(LAP, 1000 * browser.PATIENCE)[0])
         mouse.up()
         browser.press(explorer, "Reset")
     if not laps:

@@ -31,7 +31,10 @@ function assign(element, attributes) {
 
 /** @type {(element: Element, text: string) => void} */
 function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  // A new node would have the browser test every :has() rule of the page again.
+  if (text && element.firstChild) element.firstChild.nodeValue = text;
+  else element.textContent = text;
 }
 
 /** @type {(parent: Element, count: number) => void} */
@@ -194,6 +197,13 @@ function makeHandle(layer, panel, address, ask) {
   assign(element, { tabindex: 0, role: "application", "aria-roledescription": "handle" });
   assign(element, { "aria-description": "The arrow keys move it, and ten times as far with Shift." });
 
+  /** @type {((now: PointerEvent) => void) | undefined} */
+  let follow;
+  // Where there are raw updates, they come at once. A plain move waits for the next frame.
+  for (const type of ["pointerrawupdate", "pointermove"]) {
+    element.addEventListener(type, (now) => follow?.(/** @type {PointerEvent} */ (now)));
+  }
+
   element.onpointerdown = (down) => {
     if (down.button) return;
     // Where handles overlap, the one whose centre is nearest is meant.
@@ -207,7 +217,10 @@ function makeHandle(layer, panel, address, ask) {
     const { centre, spans } = mark();
     const drag = Math.random();
     const zoom = panel().width / layer.getBoundingClientRect().width;
-    element.onpointermove = (now) => {
+    let last = down;
+    follow = (now) => {
+      if (now.clientX === last.clientX && now.clientY === last.clientY) return;
+      last = now;
       const moved = [zoom * (now.clientX - down.clientX), zoom * (now.clientY - down.clientY)];
       const to = moved.map((by, axis) => Math.min(Math.max(centre[axis] + by, spans[axis][0]), spans[axis][1]));
       place(element, panel(), to); // at once, while Python draws the rest
@@ -216,7 +229,7 @@ function makeHandle(layer, panel, address, ask) {
   };
   element.onfocus = () => ask({ type: "hold", ...address });
   element.onlostpointercapture = () => {
-    element.onpointermove = null;
+    follow = undefined;
     element.classList.remove("ot-held");
     if (mark()) place(element, panel(), mark().centre);
   };
