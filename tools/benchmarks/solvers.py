@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import numpy as np
 import ot
@@ -22,7 +22,6 @@ from tools.benchmarks.timing import milliseconds
 
 TOL = 1e-6
 REGS = (0.1, 0.01, 0.001)
-LOG_LIMIT = 2000  # iterations of POT's sinkhorn_log, which at the end is far behind its plain method
 Arrays = tuple[Matrix, Vector, Vector]
 
 
@@ -55,26 +54,26 @@ def pot_threshold(costs: Matrix, source: Vector, target: Vector, reg: float) -> 
 
 
 def pot() -> None:
-    print("| Points | λ | ottools | POT sinkhorn | POT sinkhorn_log | POT emd | Speed-up |")
+    """Against POT's plain method, since its method in logarithms is several times slower on all of these."""
+    print("| Points | λ | ottools | POT sinkhorn | POT emd | Speed-up |")
     ratios = []
     for name, (costs, source, target) in three_kinds():
         for reg in REGS:
             threshold = pot_threshold(costs, source, target, reg)
-            theirs = partial(ot.sinkhorn, source, target, costs, reg, stopThr=threshold)
-            (ours, result), *others, (emd, _) = milliseconds(
+            (ours, result), (theirs, plan), (emd, _) = milliseconds(
                 partial(ottools.sinkhorn, costs, source, target, reg, TOL),
-                partial(theirs, numItermax=10**6),
-                partial(theirs, method="sinkhorn_log", numItermax=LOG_LIMIT),
+                partial(ot.sinkhorn, source, target, costs, reg, stopThr=threshold, numItermax=10**6),
                 partial(ot.emd, source, target, costs, numItermax=10**7),
             )
-            finished = [marginal_error(plan, source, target) <= 1.01 * TOL for _, plan in others]
-            assert finished[0] and marginal_error(result.plan, source, target) <= TOL
-            ratios.append(min(ms for ms, _ in others) / ours)
-            cells = (
-                f"{'' if done else '> '}{ms:,.0f}" for (ms, _), done in zip(others, finished, strict=True)
+            assert max(marginal_error(found, source, target) for found in (plan, result.plan)) <= 1.01 * TOL
+            ratios.append(theirs / ours)
+            print(
+                f"| {name} | {reg} | {ours:,.1f} | {theirs:,.0f} | {emd:,.0f} | {ratios[-1]:.1f} |",
+                flush=True,
             )
-            print(f"| {name} | {reg} | {ours:,.0f} | {' | '.join(cells)} | {emd:,.0f} | {ratios[-1]:.1f} |")
-    print(f"Geometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
+    print(
+        f"Geometric mean {geometric_mean(ratios):.1f}, median {median(ratios):.1f}, least {min(ratios):.1f}"
+    )
 
 
 def cement() -> None:
@@ -86,12 +85,12 @@ def cement() -> None:
         partial(ottools.sinkhorn, *arrays, 1), partial(ot.sinkhorn, *arrays[1:], arrays[0], 1)
     )
     print(f"At λ = 1: {ours:.2f} ms, and POT {theirs:.2f} ms")
-    for size in (100, 300, 1000):
-        arrays = plane(size, size)
+    for n, m in ((100, 100), (300, 300), (1000, 1000), (20, 20_000)):
+        arrays = plane(n, m)
         (ours, _), (theirs, _) = milliseconds(
             partial(ottools.exact, *arrays), partial(ot.emd, *arrays[1:], arrays[0], numItermax=10**7)
         )
-        print(f"exact, {size} × {size}: {ours:,.0f} ms, and POT's emd {theirs:,.1f} ms")
+        print(f"exact, {n:,} × {m:,}: {ours:,.1f} ms, and POT's emd {theirs:,.1f} ms")
 
 
 def large() -> None:
