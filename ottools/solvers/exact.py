@@ -86,12 +86,12 @@ def _solve(reduced: Reduced, problem: Checked, method: Method) -> tuple[Matrix, 
 def _network_simplex(costs: Matrix, source: Vector, target: Vector) -> tuple[Matrix, Vector, Vector]:
     import ot
 
-    costs = np.ascontiguousarray(costs)
-    plan, log = ot.emd(
-        source, target, costs, numItermax=2**62, log=True, center_dual=False, check_marginals=False
-    )
+    # POT wants the totals equal to an absolute 1e-8, which rounding would miss on weights as large as SCALE.
+    arrays = source / SCALE, target / SCALE, np.ascontiguousarray(costs)
+    plan, log = ot.emd(*arrays, numItermax=2**62, log=True, center_dual=False, check_marginals=False)
     if log["warning"]:
         raise RuntimeError(f"The network simplex did not solve the problem: {log['warning']}")
+    plan *= SCALE
     return plan, log["u"] - log["u"].min(), log["v"] + log["u"].min()
 
 

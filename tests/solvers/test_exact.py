@@ -106,3 +106,14 @@ def test_whole_weights_give_whole_loads_on_few_routes(shape):
     counts = random.integers(0, 9, shape)
     plan = ottools.exact(random.random(shape), counts.sum(axis=1), counts.sum(axis=0)).plan
     assert (plan == plan.round()).all() and np.count_nonzero(plan) < sum(shape)
+
+
+@pytest.mark.parametrize("shape", [(20, 20_000), (30_000, 3), (1, 100_000)])
+@pytest.mark.parametrize("total", [1, 1e9])
+def test_many_equal_weights_whose_sum_rounds(shape, total):
+    """On a line, the cheapest plan for the squared distance pairs equal quantiles."""
+    random = np.random.default_rng(0)
+    x, y = (np.sort(random.random(size)) for size in shape)
+    result = ottools.exact((x[:, None] - y) ** 2, *(np.full(size, total / size) for size in shape))
+    x, y = (np.repeat(points, max(shape) // len(points)) for points in (x, y))
+    assert result.cost == pytest.approx(total * np.mean((x - y) ** 2), rel=1e-9)
