@@ -76,7 +76,7 @@ def grey(name: str, size: int) -> Matrix:
 
 def grids() -> None:
     print("| Grid | λ | ottools | OTT-JAX | OTT-JAX, plain |")
-    for size, reg in ((64, 16), (64, 2), (128, 64), (128, 8), (256, 256)):
+    for size, reg in ((64, 16), (64, 2), (128, 64), (256, 256)):
         source, target = grey("coffee", size).ravel(), grey("chelsea", size).ravel()
         space = grid.Grid(grid_size=(size, size), epsilon=reg / (size - 1) ** 2)
         ours, *theirs = milliseconds(
@@ -130,16 +130,17 @@ def two_shapes(size: int, kind: str) -> Matrix:
 
 
 def barycenters() -> None:
-    """Both are run until they are as near to a far tighter answer as POT gets in 10,000 iterations."""
+    """Both are run until they are as near to a far tighter answer as POT gets in 1,000 iterations."""
     print("| Shapes | λ | L1 error | ottools | POT |")
     for kind, reg in (("bells", 16), ("bells", 4), ("disc and box", 16), ("disc and box", 4)):
         shapes = two_shapes(64, kind)
-        right = ottools.barycenter(shapes, reg, tol=1e-8)
-        theirs = partial(ot.bregman.convolutional_barycenter2d_debiased, shapes, reg / 63**2, stopThr=1e-12)
-        error = max(np.abs(theirs() - right).sum(), 1e-3)
-        counts = (partial(theirs, numItermax=int(count)) for count in np.geomspace(20, 10_000, 16))
+        right = ottools.barycenter(shapes, reg, tol=1e-6)
+        options = {"stopThr": 1e-12, "stabThr": 1e-300}  # the default stabThr spoils the bells
+        theirs = partial(ot.bregman.convolutional_barycenter2d_debiased, shapes, reg / 63**2, **options)
+        error = max(np.abs(theirs(numItermax=1000) - right).sum(), 1e-3)
+        counts = (partial(theirs, numItermax=int(count)) for count in np.geomspace(20, 1000, 10).round())
         pot = next((one for one in counts if np.abs(one() - right).sum() <= error), theirs)
-        tries = (partial(ottools.barycenter, shapes, reg, tol=tol) for tol in np.geomspace(1e-2, 1e-8, 13))
+        tries = (partial(ottools.barycenter, shapes, reg, tol=tol) for tol in np.geomspace(1e-2, 1e-6, 9))
         ours = next(one for one in tries if np.abs(one() - right).sum() <= error)
         print(
             f"| {kind} | {reg} | {error:.1g} | {' | '.join(f'{time:.3f}' for time in seconds(ours, pot))} |",
