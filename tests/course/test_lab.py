@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -135,3 +137,14 @@ def test_the_users_own_browser_is_opened(home):
 def test_only_harmless_preferences_are_kept(home, line, kept):
     (home / "jupyter_lab_config.py").write_text(line)
     assert lab.preferences() == kept
+
+
+@pytest.mark.skipif(
+    not shutil.which("node"), reason="JupyterLab runs its scripts only where there is Node.js"
+)
+def test_our_package_json_lets_the_scripts_in_venv_run(tmp_path):
+    """Node.js applies the nearest package.json, and JupyterLab runs a CommonJS script as it starts."""
+    shutil.copy(Path(__file__).parents[2] / "package.json", tmp_path)
+    (tmp_path / ".venv").mkdir()
+    (script := tmp_path / ".venv/yarn.js").write_text('console.log(require("util").format("%d", 6 * 7))')
+    assert subprocess.check_output(["node", script], text=True).strip() == "42"
