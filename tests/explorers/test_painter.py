@@ -121,7 +121,8 @@ def test_a_route_and_its_cell_light_each_other(page):
     def lit():
         """The centre of each mark that is lit, in the pixels of its panel."""
         return explorer.locator("svg [data-link]").evaluate_all(
-            """marks => marks.filter(mark => getComputedStyle(mark).visibility === "visible").map(mark => mark.getBBox())
+            """marks => marks.filter(mark => getComputedStyle(mark).visibility === "visible")
+                .map(mark => mark.getBBox())
                 .map(box => [box.x + box.width / 2, box.y + box.height / 2])"""
         )
 

@@ -31,7 +31,8 @@ STOPWATCH = """root => {
         root.lap = new Promise(resolve => done = resolve);
     }, true);
     new MutationObserver(changes => {
-        redrawn ||= changes.some(one => one.target.parentNode instanceof SVGElement && one.attributeName !== "class");
+        redrawn ||= changes.some(
+            one => one.target.parentNode instanceof SVGElement && one.attributeName !== "class");
         if (root.dataset.busy === "true" || !changes.some(one => one.attributeName === "data-busy")) return;
         const lap = {start, done, redrawn}, {port1, port2} = new MessageChannel();
         port1.onmessage = () => lap.done?.([performance.now() - lap.start, lap.redrawn]);
