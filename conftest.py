@@ -16,7 +16,6 @@ NEED_TORCH = [
     "ottools/nn",
     "tests/nn",
     "tests/tools/test_reference.py",
-    *(f"ottools/exercises/{lesson.stem[3:]}.py" for lesson in torch_lessons()),
     *(f"notebooks/{lesson.name}" for lesson in torch_lessons()),
 ]
 

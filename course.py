@@ -20,22 +20,19 @@ if sys.version_info < (3, 11):  # noqa: UP036
 import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).resolve().parent))
 
-from tools.install.environment import Environment  # noqa: E402
-from tools.install.parts import Installation  # noqa: E402
-
-VENV = Environment(ROOT)
+from tools.install import environment, parts  # noqa: E402
+from tools.install.environment import PYTHON, ROOT, VARIABLES  # noqa: E402
 
 # The authors' commands: the module that each runs, the parts that it needs, and those that it uses if it can.
 TOOLS = {
     "publish": ("tools.publish", ["teach"], []),
     "refresh": ("tools.refresh", ["torch"], []),
-    "test": ("pytest", ["dev"], ["teach", "torch"]),
+    "test": ("pytest", ["dev"], ["teach", "homework", "torch"]),
 }
 
 # What lesson 00 imports. The first import compiles it, and has matplotlib make its list of fonts.
@@ -44,14 +41,11 @@ WARM_UP = "import ipykernel.kernelapp, ottools.plots, ottools.explorers, scipy.o
 
 @contextmanager
 def running(
-    *arguments: str, cwd: "Path | None" = None, quiet: bool = False
-) -> "Iterator[subprocess.Popen[bytes]]":
-    """The environment's Python, which does not outlive the block."""
-    variables = {"SINKHORN_COURSE_FOLDER": str(ROOT / "my-course"), **VENV.variables()}
-    nowhere = subprocess.DEVNULL if quiet else None
-    with subprocess.Popen(
-        [VENV.python, *arguments], cwd=cwd, env=variables, stdout=nowhere, stderr=nowhere
-    ) as process:
+    *arguments: str, cwd: "Path | None" = None, to: "int | None" = None
+) -> "Iterator[subprocess.Popen]":
+    """The environment's Python, which does not outlive the block. Its output goes `to` there."""
+    variables = {"SINKHORN_COURSE_FOLDER": str(ROOT / "my-course"), **VARIABLES}
+    with subprocess.Popen([PYTHON, *arguments], cwd=cwd, env=variables, stdout=to, stderr=to) as process:
         try:
             yield process
         finally:
@@ -62,21 +56,8 @@ def run(*arguments: str, cwd: "Path | None" = None) -> int:
     """Run the environment's Python to its end. Ctrl+C reaches it too, and it decides when to stop."""
     with running(*arguments, cwd=cwd) as process:
         while True:
-            try:
+            with suppress(KeyboardInterrupt):
                 return process.wait()
-            except KeyboardInterrupt:
-                continue
-
-
-def get_ready(installation: Installation, again: bool = False) -> None:
-    """Install what lesson 00 needs, or exit."""
-    worked_before = VENV.exists() and "sinkhorn_course" in VENV.packages()
-    for part in ("libraries", "course"):
-        if not installation.add(part, again):
-            if again or not worked_before:
-                sys.exit("Run the same command again once that is put right.")
-            # Most likely a new edition, and no network. What served yesterday will probably do today.
-            print("Carrying on with what is installed.", flush=True)
 
 
 def main(arguments: "list[str]") -> int:
@@ -84,33 +65,42 @@ def main(arguments: "list[str]") -> int:
     if command in ("-h", "--help", "help") or (command == "setup" and rest):
         print(__doc__.rsplit("\n\n", 1)[0])
         return 0
-    installation = Installation(VENV)
-    fresh = not installation.has("libraries")
-    get_ready(installation, again=command == "setup")
+    is_fresh = not parts.has("libraries")
+    for part in ("libraries", "course"):
+        if not parts.add(part, again=command == "setup"):
+            if command == "setup" or not (
+                environment.is_whole() and "sinkhorn_course" in environment.packages()
+            ):
+                sys.exit("Run the same command again once that is put right.")
+            print("Carrying on with what is installed.", flush=True)  # likely a new edition, and no network
     if command == "setup":
-        added = [installation.add(part, again=True) for part in ("torch", "teach", "dev", "bytecode")]
-        added.append(installation.has("teach") and run("-m", "tools.publish", "--fetch", cwd=ROOT) == 0)
+        added = [parts.add(part, again=True) for part in ("torch", "teach", "dev", "homework")]
+        added.append(parts.has("teach") and run("-m", "tools.publish", "--fetch", cwd=ROOT) == 0)
+        environment.ask("-m", "compileall", "-qq", "-j0", str(environment.site()))  # so that no lesson has to
         print("Everything is installed." if all(added) else "The lessons work without what is missing.")
         return 0 if all(added) else 1
     if command in TOOLS:
         module, needed, useful = TOOLS[command]
-        if not all(map(installation.add, needed)):
+        if not all(map(parts.add, needed)):
             return 1
         for part in useful:
-            installation.add(part)
+            parts.add(part)
         return run("-m", module, *rest, cwd=ROOT)
-    if command == "sheet" and not installation.add("teach"):
+    if command == "sheet" and not parts.add("teach"):
         return 1
     with ExitStack() as meanwhile:
         if command not in ("update", "progress", "sheet") and "--no-open" not in arguments:
-            if fresh:
-                meanwhile.enter_context(running("-P", "-c", WARM_UP, quiet=True))
-            meanwhile.enter_context(installation.torch_in_the_background())
-        return run("-P", "-m", "ottools.course.cli", *arguments)
+            if is_fresh:
+                meanwhile.enter_context(running("-P", "-c", WARM_UP, to=subprocess.DEVNULL))
+            if not parts.has("torch"):
+                meanwhile.enter_context(parts.torch_in_the_background())
+        return run("-P", "-m", "sinkhorn_course.cli", *arguments)
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that our children stop too
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):  # our children must stop too
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:

@@ -7,6 +7,8 @@ import sysconfig
 from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 
+from sinkhorn_course.terminal import as_cell
+
 
 class Marks(ExportPlugin):
     """A row for each hand-in, with a column for each task.
@@ -22,9 +24,7 @@ class Marks(ExportPlugin):
                     continue
                 if student.id not in map(str, self.student or [student.id]):
                     continue
-                # The apostrophe keeps a spreadsheet from running a name as a formula.
-                name = "'" * student.id.lstrip().startswith(tuple("=+-@")) + student.id
-                row = {"assignment": assignment.name, "name": name, "mark": "not marked"}
+                row = {"assignment": assignment.name, "name": as_cell(student.id), "mark": "not marked"}
                 row["out of"] = assignment.max_score
                 for work in student.submissions:
                     grades = [grade for notebook in work.notebooks for grade in notebook.grades]

@@ -8,9 +8,9 @@ from typing import Any
 
 from traitlets.config import Config
 
-from ottools.course import lab
-from ottools.course.edition import copy_missing_lessons, lessons
-from ottools.course.terminal import FOLDER_VARIABLE
+from sinkhorn_course import lab
+from sinkhorn_course.folder import copy_missing_lessons
+from sinkhorn_course.terminal import FOLDER_VARIABLE
 
 
 def move_in() -> Path:
@@ -22,38 +22,27 @@ def move_in() -> Path:
 
 
 def configuration(folder: Path) -> Config:
-    config = Config()
-    config.ServerApp.update(
-        root_dir=str(folder),
-        default_url=f"/lab/tree/{lessons()[0].name}",
-        kernel_websocket_connection_class=lab.prompt_connection(),
-        # The default is a login shell, which resets the PATH and so loses `sinkhorn-course`.
-        terminado_settings={"shell_command": [os.environ.get("SHELL", "/bin/sh")]},
-    )
+    config = lab.common_settings(folder)
+    # The default is a login shell, which resets the PATH and so loses `sinkhorn-course`.
+    config.ServerApp.terminado_settings = {"shell_command": [os.environ.get("SHELL", "/bin/sh")]}
     # Anyone on the machine can connect to a TCP port. These sockets are files in a private folder.
     config.KernelManager.transport = "ipc"
     config.MappingKernelManager.cull_idle_timeout = 3600  # seconds, once no tab shows the notebook
-    config.LabApp.update(
-        news_url=None, check_for_updates_class="jupyterlab.NeverCheckForUpdate", extension_manager="readonly"
-    )
     return config
 
 
 def without_debugger(page_config: dict[str, Any]) -> dict[str, Any]:
     """The debugger opens a TCP port, on which it runs code for anyone."""
-    return lab.without_extension("@jupyterlab/debugger-extension", page_config)
+    return lab.without_extensions(page_config, "@jupyterlab/debugger-extension")
 
 
 def serve(folder: Path) -> None:
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # for a quick start, as in lab.py
     from jupyterhub.singleuser.extension import JupyterHubSingleUser
 
     server = JupyterHubSingleUser.initialize_server(argv=[], config=configuration(folder))
     settings = server.web_app.settings
     from_hub = settings["page_config_hook"]
-    settings["page_config_hook"] = lambda handler, page: without_debugger(
-        lab.without_news(handler, from_hub(handler, page))
-    )
+    settings["page_config_hook"] = lambda handler, page: without_debugger(from_hub(handler, page))
     server.start()
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 
 from ottools import examples, textbook
-from ottools.exercises import Exercise, exercise
+from ottools.checker import Exercise, exercise
 from ottools.problem import Problem
 from ottools.questions import question
 from ottools.results import ConvergenceError, ExactResult, SinkhornResult

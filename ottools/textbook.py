@@ -64,6 +64,13 @@ def half_steps(cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike, reg
         yield from plans
 
 
+def plan_after(
+    cost_matrix: ArrayLike, source: ArrayLike, target: ArrayLike, reg: float, iterations: int
+) -> Matrix:
+    """The plan after that many whole iterations of `half_steps`."""
+    return next(islice(half_steps(cost_matrix, source, target, reg), 2 * iterations, None))
+
+
 def sinkhorn_knopp(
     cost_matrix: ArrayLike,
     source: ArrayLike,

@@ -10,8 +10,8 @@ import pytest
 from tornado.web import HTTPError
 from traitlets.config.loader import PyFileConfigLoader
 
-from ottools.course import cli
 from ottools.course.edition import lessons, pages
+from sinkhorn_course import cli, lab
 
 pwd = pytest.importorskip("pwd", reason="A hub runs on Linux.")
 HUB = Path(__file__).parents[1] / "hub"
@@ -151,4 +151,4 @@ def test_the_server_opens_lesson_00_and_its_kernels_open_no_port(server, tmp_pat
     assert (app.root_dir, app.default_url) == (str(tmp_path), "/lab/tree/00_start_here.ipynb")
     assert KernelManager(config=config).transport == "ipc"
     disabled = server.without_debugger({"disabledExtensions": ["another"]})["disabledExtensions"]
-    assert disabled == ["another", "@jupyterlab/debugger-extension"]
+    assert disabled == ["another", *lab.SWITCHED_OFF, "@jupyterlab/debugger-extension"]

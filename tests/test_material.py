@@ -19,7 +19,7 @@ EXERCISES = [ottools.Exercise({name}, inputs=[{{"x": 5, "y": 3}}])]
 @pytest.fixture(params=["beside the lessons", "in the working folder"])
 def module(request, tmp_path, monkeypatch):
     if request.param == "beside the lessons":
-        monkeypatch.setattr(material, "LESSONS", tmp_path)
+        monkeypatch.setattr(material, "FOLDERS", [*material.FOLDERS, tmp_path])
     else:
         monkeypatch.chdir(tmp_path)
     return tmp_path / "week 5.py"
@@ -46,6 +46,28 @@ def test_a_script_that_is_not_asked_for_never_runs(module):
     module.with_name("folder.py").mkdir()
     module.with_name("binary.py").write_bytes(bytes(range(256)))
     assert ottools.exercise("update_v").name == "update_v"
+
+
+@pytest.mark.parametrize("name", ["06_sinkhorn.py", "sinkhorn (1).py"])
+def test_a_copy_of_one_of_our_modules_is_passed_over(module, name):
+    ours = (material.LESSONS / "material" / "06_sinkhorn.py").read_text(encoding="utf-8")
+    module.with_name(name).write_text(f"{ours}\nraise SystemExit", encoding="utf-8")
+    assert ottools.exercise("update_v").check(lambda kernel, u, target: target / (u @ kernel))
+    assert ottools.question("repaired_entry").ask().right
+
+
+@pytest.mark.parametrize(
+    "call", ["ottools.Exercise(hints=['a (b, c)'], oracle=gap, ", "ottools.Exercise(\n    # it\n    gap,"]
+)
+def test_an_exercise_is_found_however_its_call_is_laid_out(module, call):
+    module.write_text(MODULE.format(name="gap", sign="-").replace("ottools.Exercise(gap, ", call))
+    assert ottools.exercise("gap").check(lambda x, y: x - y)
+
+
+def test_a_module_that_is_not_valid_python_is_named(module):
+    module.write_text(MODULE.format(name="gap", sign="- )"))
+    with pytest.raises(ValueError, match=r"week 5\.py mentions it, but is not valid Python.*line 5"):
+        ottools.exercise("gap")
 
 
 def test_one_that_is_left_out_of_the_list_is_named(module):

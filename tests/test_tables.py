@@ -3,11 +3,11 @@
 import io
 
 import numpy as np
-import ot
 import pytest
 
 import ottools
 from ottools import Problem, plots, textbook
+from tests.optional import ot
 
 pd = pytest.importorskip("pandas")
 

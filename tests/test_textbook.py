@@ -1,11 +1,11 @@
 from itertools import islice
 
 import numpy as np
-import ot
 import pytest
 
 import ottools
 from ottools import examples, textbook
+from tests.optional import ot
 
 
 @pytest.mark.parametrize("reg", [1, 0.5, 0.1, 0.05])

@@ -63,7 +63,7 @@ def course_server(folder: Path) -> Iterator[dict[str, Any]]:
         env = os.environ | dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"), scratch)
         with (home / "log").open("w") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", "ottools.course.cli", folder], env=env, stdout=log, stderr=log
+                [sys.executable, "-m", "sinkhorn_course.cli", folder], env=env, stdout=log, stderr=log
             )
             try:
                 yield _once_it_answers(process, home)

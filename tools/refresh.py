@@ -10,11 +10,14 @@ from nbclient import NotebookClient
 from nbclient.output_widget import OutputWidget
 
 from ottools.course import edition, syllabus
-from ottools.course.base import stamped
+from ottools.course.notebook import read, tags_of, text_of
+from sinkhorn_course.base import stamped
+from sinkhorn_course.folder import given
 from tools import reference
 
 README = Path(__file__).resolve().parent.parent / "README.md"
 WIDGET = "application/vnd.jupyter.widget-view+json"
+FILLED_IN = {"contents", "neighbours"}  # the tags of the cells that follow the lessons' metadata
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -34,8 +37,8 @@ class SilentOutput(OutputWidget):
 
 def refresh(path: Path) -> None:
     notebook: Any = nbformat.read(path, as_version=4)
-    for cell, linked in zip(notebook.cells, (edition.given(path) or {})["cells"], strict=True):
-        if {"contents", "neighbours"} & set(cell.metadata.get("tags", [])):  # an author's own links stay
+    for cell, linked in zip(notebook.cells, (given(path) or {})["cells"], strict=True):
+        if FILLED_IN & set(cell.metadata.get("tags", [])):  # an author's own links stay
             cell.source = "".join(linked["source"])
     client = NotebookClient(notebook, kernel_name="python3", record_timing=False, coalesce_streams=True)
     client.extra_arguments = ["--log-level=ERROR"]
@@ -43,7 +46,7 @@ def refresh(path: Path) -> None:
     client.execute()
     facts, course = dict(notebook.metadata.get("course", {})), edition.entries()
     if lesson := next((one for one in course if one.name == path.name), None):
-        facts["rests_on"] = syllabus.foundations(lesson, course)
+        facts["rests_on"] = syllabus.prerequisites(lesson, course)
     notebook.metadata = nbformat.from_dict(METADATA | {"course": facts})
     for cell in notebook.cells:
         if "outputs" in cell:  # a widget is nothing without its kernel, and each explorer has its still
@@ -54,12 +57,25 @@ def refresh(path: Path) -> None:
     nbformat.write(nbformat.from_dict(stamped(notebook, path.name)), path)
 
 
+def _has_stale_links(path: Path) -> bool:
+    stored, linked = ((notebook or {}).get("cells", []) for notebook in (read(path), given(path)))
+    return any(
+        text_of(old) != text_of(new)
+        for old, new in zip(stored, linked, strict=True)
+        if FILLED_IN & {*tags_of(old)}
+    )
+
+
 def main(names: list[str]) -> None:
-    """`names` are the starts of lessons' file names, such as 04. With none, refresh every lesson."""
+    """`names` are the starts of lessons' file names, such as 04. With none, refresh every lesson.
+
+    A lesson whose links or list of lessons are out of date is refreshed too.
+    """
     starts = tuple(Path(name).name for name in names) or ("",)
     paths = [path for path in edition.pages() if path.name.startswith(starts)]
     if not paths:
         sys.exit(f"No lesson's name starts with {' or '.join(starts)}.")
+    paths += [path for path in edition.lessons() if path not in paths and _has_stale_links(path)]
     for path in paths:
         start = time.perf_counter()
         refresh(path)

@@ -1,1 +1,1 @@
-"""The `sinkhorn-course` command: what looks after a learner's folder of lessons."""
+"""The edition's list of lessons, and what lesson 00 and the page of formulas show about the course."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from ottools.course.notebook import Notebook, text_of
+from ottools.course.notebook import Notebook, tags_of, text_of
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Entry:
     part: str
     minutes: int
     needs: list[str]
-    rests_on: list[str]  # its needs, theirs, and so on; `refresh` notes them, in case one is dropped
+    rests_on: list[str]  # all its prerequisites, direct or not; `refresh` stores them, in case one is dropped
     torch: bool
     paths: list[str]
 
@@ -44,7 +44,7 @@ def entry(name: str, notebook: Notebook) -> Entry:
 
 
 def needed(lesson: Entry, course: list[Entry]) -> list[Entry]:
-    """The earlier lessons that it needs. Where this edition lacks one, that one's needs take its place."""
+    """The earlier lessons that it needs. If one was dropped, it needs that lesson's prerequisites instead."""
     earlier = {Path(one.name).stem: one for one in course if one.name < lesson.name}
     names = set(lesson.needs)
     if names - earlier.keys():
@@ -53,10 +53,10 @@ def needed(lesson: Entry, course: list[Entry]) -> list[Entry]:
     return [one for name, one in earlier.items() if name in names]
 
 
-def foundations(lesson: Entry, course: list[Entry]) -> list[str]:
+def prerequisites(lesson: Entry, course: list[Entry]) -> list[str]:
     """What its `rests_on` should be."""
     needs = needed(lesson, course)
-    return sorted({name for one in needs for name in [Path(one.name).stem, *foundations(one, course)]})
+    return sorted({name for one in needs for name in [Path(one.name).stem, *prerequisites(one, course)]})
 
 
 def paths(course: list[Entry]) -> dict[str, list[Entry]]:
@@ -67,9 +67,11 @@ def paths(course: list[Entry]) -> dict[str, list[Entry]]:
 def table(course: list[Entry], folder: str = "") -> str:
     lines = ["| Lesson | The question | Needs | Minutes |", "|:--|:--|:--|--:|"]
     for k, (part, group) in enumerate(groupby(course, lambda lesson: lesson.part)):
-        lines += [f"| **{part or 'More'}** | | | |"] * bool(part or k)
+        if part or k:
+            lines.append(f"| **{part or 'More'}** | | | |")
         for lesson in group:
-            needs = ", ".join([one.number for one in needed(lesson, course)] + ["PyTorch"] * lesson.torch)
+            numbers = [one.number for one in needed(lesson, course)]
+            needs = ", ".join([*numbers, "PyTorch"] if lesson.torch else numbers)
             question = lesson.question.replace("|", r"\|")
             lines.append(f"| {lesson.link(folder)} | {question} | {needs} | {lesson.minutes or ''} |")
     return "\n".join(lines)
@@ -100,7 +102,7 @@ def linked(notebook: Notebook, name: str, course: list[Entry], others: list[str]
     links += others + [lesson.link(form="{} →") for lesson in course[place + 1 :][:1]]
     cells, is_stale = [], False
     for cell in notebook["cells"]:
-        tags, text = cell["metadata"].get("tags", []), text_of(cell)
+        tags, text = tags_of(cell), text_of(cell)
         if "neighbours" in tags:
             text = "---\n\n" + " | ".join(links)
         elif "contents" in tags:
@@ -110,7 +112,5 @@ def linked(notebook: Notebook, name: str, course: list[Entry], others: list[str]
             text = without_dead_links(text, course)
         cells.append(cell if text == text_of(cell) else cell | {"source": text})
     if is_stale:  # the stored map is another edition's, and running its cell draws this one's
-        cells = [
-            cell | {"outputs": []} if "map" in cell["metadata"].get("tags", []) else cell for cell in cells
-        ]
+        cells = [cell | {"outputs": []} if "map" in tags_of(cell) else cell for cell in cells]
     return notebook | {"cells": cells}

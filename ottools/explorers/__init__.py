@@ -12,11 +12,13 @@ from ottools.explorers.controls import Control, choice, counter, slider
 from ottools.explorers.depots import Depots
 from ottools.explorers.descent import Descent, Flow
 from ottools.explorers.entropy import EntropicPath, RegDial, ScaleByHand
+from ottools.explorers.experiment import Experiment
 from ottools.explorers.histograms import Histograms
 from ottools.explorers.iteration import HalfSteps, StoppingRules
 from ottools.explorers.morph import Morph
 from ottools.explorers.new_point import NewPoint
 from ottools.explorers.outlier import Outlier
+from ottools.explorers.packing import unpack
 from ottools.explorers.playground import Playground
 from ottools.explorers.prices import Multiplier, SetPrices
 from ottools.explorers.race import Race
@@ -34,6 +36,7 @@ __all__ = [
     "Descent",
     "DyingKernel",
     "EntropicPath",
+    "Experiment",
     "Explorer",
     "Flow",
     "HalfSteps",
@@ -58,3 +61,11 @@ __all__ = [
     "counter",
     "slider",
 ]
+
+
+def revive(recipe: str) -> Explorer:
+    """The explorer that has this `recipe`."""
+    name, args, kwargs, moved = unpack(recipe)
+    explorer: Explorer = globals()[name](*args, **kwargs)
+    explorer.set(**{key: value for key, value in moved.items() if key in explorer.controls})
+    return explorer

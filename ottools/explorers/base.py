@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from ottools.explorers.controls import Control, read, written
+from ottools.explorers.packing import pack
 from ottools.scenes import Scene
 from ottools.scenes.panel import Handle
 from ottools.scenes.style import PALETTE
@@ -42,12 +43,11 @@ class Explorer(ABC):
         self.group = next((control.group for control in controls.values() if control.group), "")
         self.watchers: list[Callable[[], None]] = []  # told when a program changes the picture
         self.widget: Any = None  # once a notebook has shown it
-        self._held: tuple[Any, Handle, Values] | None = (
-            None  # a drag, its handle, and the values at its start
-        )
+        # The drag that is going on, its handle, and the values at its start.
+        self._held: tuple[Any, Handle, Values] | None = None
         self._sent: list[dict[str, Any]] = []
         self.show({name: control.start for name, control in controls.items()})
-        self._is_given = self.is_solved  # a challenge that the first picture meets is none
+        self._starts_solved = self.is_solved  # then the challenge is not shown
 
     @abstractmethod
     def draw(self, values: Values) -> Scene:
@@ -71,6 +71,14 @@ class Explorer(ABC):
     def is_solved(self) -> bool:
         """Whether the picture meets the challenge."""
         return bool(self.scene.solved)
+
+    @property
+    def recipe(self) -> str | None:
+        # The text from which a page of the book makes it again. A page lacks classes from outside `ottools`.
+        if not type(self).__module__.startswith("ottools."):
+            return None
+        moved = {name: value for name, value in self.values.items() if value != self.controls[name].start}
+        return pack([type(self).__name__, *self.arguments, moved])
 
     def set(self, **values: float) -> None:
         """Move several controls, and redraw once. Each takes the closest value that it can."""
@@ -97,7 +105,9 @@ class Explorer(ABC):
 
     def answer(self, event: Event) -> str:
         """Do what the painter reports, and give it the new view. Trouble shows under the last picture."""
-        watchers, self.watchers, self.message = self.watchers, [], ""
+        watchers, self.watchers = self.watchers, []
+        if event["type"] != "repeat":
+            self.message = ""
         try:
             getattr(self, f"on_{event['type']}")(event)
         except Exception as error:  # a traceback from a callback would be lost in a log
@@ -118,7 +128,7 @@ class Explorer(ABC):
             "panels": [None if [panel] == before[k : k + 1] else panel for k, panel in enumerate(panels)],
             "controls": self.control_data(),
             "playing": self.is_playing,
-            "challenge": "" if self._is_given else self.scene.challenge,
+            "challenge": "" if self._starts_solved else self.scene.challenge,
             "solved": self.is_solved,
             "message": self.message,
         }
@@ -135,6 +145,8 @@ class Explorer(ABC):
 
     def on_hello(self, _: Event) -> None:
         self._sent = []
+
+    on_repeat = on_hello  # the painter has waited long, and the answer or its request may have been lost
 
     def on_slide(self, event: Event) -> None:
         self.is_playing &= event["name"] != self.play

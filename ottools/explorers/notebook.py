@@ -7,14 +7,12 @@ import anywidget
 import traitlets
 from IPython.display import display
 
-from ottools.explorers.base import Explorer
-from ottools.explorers.recipes import recipe
 from ottools.plots.paint import picture_of
 
 STATIC = Path(__file__).parent / "static"
 
-# A saved widget has lost its kernel, and would show an error. The rule hides it until it is an explorer.
-# It names each depth, or the browser would try it again whenever a mark changes, which slows a drag.
+# A saved widget has lost its kernel, and would show an error. This style hides it until it is live.
+# The selector names each depth. With "any depth", the browser would test it again at each move of a drag.
 ASLEEP = "This is a still. In Jupyter, run the cell to take hold of it."
 NOTE = (
     "<style>.jp-OutputArea-child:has(> * > .ot-asleep) + :has(> .jupyter-widgets)"
@@ -28,17 +26,17 @@ class Widget(anywidget.AnyWidget):
     _css = (STATIC / "painter.css").read_text(encoding="utf-8")
     first_view = traitlets.Unicode().tag(sync=True)  # there at once, even while the kernel is busy
 
-    def __init__(self, explorer: Explorer) -> None:
+    def __init__(self, explorer: Any) -> None:
         super().__init__(first_view=explorer.view(whole=True))
         self.on_msg(lambda _, event, files: self.send(explorer.answer(event | {"files": files})))
         explorer.watchers.append(lambda: self.send(explorer.view()))
 
 
-def display_explorer(explorer: Explorer) -> None:
+def display_explorer(explorer: Any) -> None:
     titles = "; ".join(panel.title for panel in explorer.scene.panels if panel.title)
     still: Any = picture_of(explorer.scene, f"An explorer: {titles}." if titles else "An explorer.")
     data, metadata = still._repr_mimebundle_()
-    display(data, metadata=metadata | {"explorer": recipe(explorer)}, raw=True)
+    display(data, metadata=metadata | {"explorer": explorer.recipe}, raw=True)
     display({"text/html": NOTE, "text/plain": ASLEEP}, raw=True)
     # One widget serves every cell that shows this explorer, since each view tells only what has changed.
     explorer.widget = explorer.widget or Widget(explorer)

@@ -2,6 +2,7 @@
 
 import io
 from base64 import b64decode
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,27 @@ GAP, HEADLINE = 12, 34  # pixels
 NARROWER = 0.94  # DejaVu Sans is wider than a browser's type
 
 
+class _ScenePicture(Picture):
+    """It is painted only when it is shown, which `progress` and `Experiment` never do."""
+
+    scene: Scene
+
+    def __init__(self, scene: Scene, description: str) -> None:
+        has_photo = any(mark.get("smooth") for panel in scene.panels for mark in panel.marks)
+        self.scene, self.description = scene, description
+        self.kind = "jpeg" if has_photo else "png"  # a photograph would be large as PNG
+
+    @cached_property
+    def figure(self) -> Figure:  # type: ignore[override]
+        return _figure(self.scene)
+
+
 def picture_of(scene: Scene, description: str) -> Picture:
     """The scene, without its handles and the marks that light up."""
+    return _ScenePicture(scene, description)
+
+
+def _figure(scene: Scene) -> Figure:
     row = sum(panel.width + GAP for panel in scene.panels) + GAP
     width = max(row, min(920, text_width(scene.headline, 17)))
     height = max(panel.height for panel in scene.panels) + HEADLINE + 6
@@ -42,8 +62,7 @@ def picture_of(scene: Scene, description: str) -> Picture:
             axes.set(xlim=(0, panel.width), ylim=(panel.height, 0), aspect="auto")
             axes.set_axis_off()
             left += panel.width + GAP
-        has_photo = any(mark.get("smooth") for panel in scene.panels for mark in panel.marks)
-        return Picture(figure, description, "jpeg" if has_photo else "png")  # as PNG it would be large
+    return figure
 
 
 def _paint(axes: Axes, mark: dict[str, Any], **look: Any) -> None:

@@ -3,6 +3,7 @@
 import io
 from base64 import b64encode
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any
 
 import matplotlib
@@ -12,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from ottools.scenes import style
+from ottools.scenes import Scene, style
 from ottools.scenes.graph import power_text
 
 SUPPLY, DEMAND, PLAN, INK, MUTED = (
@@ -67,14 +68,25 @@ def _power_label(value: float, _: int) -> str:
 
 
 class Picture:
-    """A finished figure, shown when it is a cell's last line. `figure.savefig(...)` saves it."""
+    """A figure, shown when it is a cell's last line. `figure.savefig(...)` saves it."""
+
+    scene: Scene | None = None  # if it was painted from one
 
     def __init__(self, figure: Figure, description: str, kind: str = "png") -> None:
-        self.figure = figure
-        self.alt = " ".join(f"{figure.get_suptitle()} ({description})".split())
+        self.figure, self.description, self.kind = figure, description, kind
+
+    @property
+    def alt(self) -> str:
+        return " ".join(f"{self.figure.get_suptitle()} ({self.description})".split())
+
+    @cached_property
+    def image(self) -> bytes:
         buffer = io.BytesIO()
-        figure.savefig(buffer, format=kind, dpi=150, facecolor="white", pil_kwargs={"quality": 85})
-        self.image, self.kind = buffer.getvalue(), kind
+        with styled():
+            self.figure.savefig(
+                buffer, format=self.kind, dpi=150, facecolor="white", pil_kwargs={"quality": 85}
+            )
+        return buffer.getvalue()
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         kind, width = f"image/{self.kind}", round(100 * self.figure.get_figwidth())

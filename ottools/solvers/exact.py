@@ -1,4 +1,4 @@
-"""Exact transport: the linear programme of lesson 02, by SciPy's HiGHS or by POT's network simplex."""
+"""Exact transport: the linear programme of lesson 02, scaled so that a solver of it can be trusted."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,14 +9,12 @@ from numpy.typing import ArrayLike
 from ottools.checks import Checked, Matrix, Vector
 from ottools.problem import Problem, check_problem, plan_cost
 from ottools.results import ExactResult
+from ottools.solvers import programme
+from ottools.solvers.programme import SCALE
 from ottools.solvers.reduction import WALL, Reduced, reduce
 from ottools.solvers.unbalanced import ship_part
 
 MAX_ROUTES = 25_000_000
-FEW_ROUTES = 2_500  # HiGHS solves these in milliseconds, which is far less than POT takes to load
-
-# HiGHS works to an absolute tolerance of 1e-7. At these sizes that is 13 digits of the costs and weights.
-SCALE = 2.0**20
 
 Method = Callable[[Matrix, Vector, Vector], tuple[Matrix, Vector, Vector]]
 
@@ -39,7 +37,7 @@ def exact(
     """
     remedy = "Use ottools.sinkhorn()."
     problem = check_problem(cost_matrix, source, target, MAX_ROUTES, remedy, equal=mass is None)
-    solve = partial(cheapest, method=_highs if problem.cost_matrix.size <= FEW_ROUTES else _network_simplex)
+    solve = partial(cheapest, method=programme.solve)
     return solve(problem) if mass is None else ship_part(problem, mass, solve)
 
 
@@ -83,41 +81,6 @@ def _solve(reduced: Reduced, problem: Checked, method: Method) -> tuple[Matrix, 
         ties = check_problem(np.where(is_tight, small_costs, np.inf), plan.sum(axis=1), plan.sum(axis=0))
         plan = cheapest(ties, method).plan
     return plan, f, g
-
-
-def _network_simplex(costs: Matrix, source: Vector, target: Vector) -> tuple[Matrix, Vector, Vector]:
-    import ot
-
-    # POT wants the totals equal to an absolute 1e-8, which rounding would miss on weights as large as SCALE.
-    arrays = source / SCALE, target / SCALE, np.ascontiguousarray(costs)
-    plan, log = ot.emd(*arrays, numItermax=2**62, log=True, center_dual=False, check_marginals=False)
-    if log["warning"]:
-        raise RuntimeError(f"The network simplex did not solve the problem: {log['warning']}")
-    plan *= SCALE
-    return plan, log["u"] - log["u"].min(), log["v"] + log["u"].min()
-
-
-def _highs(costs: Matrix, source: Vector, target: Vector) -> tuple[Matrix, Vector, Vector]:
-    from scipy.optimize import linprog
-    from scipy.sparse import csr_array
-
-    (n, m), routes = costs.shape, np.arange(costs.size)
-    rows, columns = np.divmod(routes, m)
-    sums = csr_array(
-        (np.ones(2 * len(routes)), (np.concatenate([rows, n + columns]), np.tile(routes, 2))),
-        (n + m, len(routes)),
-    )
-    weights = np.concatenate([source, target])
-    # HiGHS disowns a right answer whose total cost is lost in the rounding of the prices. A toll on every
-    # route then makes the total large, and changes no plan.
-    for toll in (0, SCALE):
-        answer = linprog(
-            costs.ravel() + toll, A_eq=sums, b_eq=weights, method="highs-ds", options={"presolve": False}
-        )
-        if answer.success:
-            plan = answer.x.clip(0).reshape(n, m)
-            return plan, answer.eqlin.marginals[:n] - toll, answer.eqlin.marginals[n:]
-    raise RuntimeError(f"HiGHS did not solve the linear programme: {answer.message}")
 
 
 def _power_of_two(size: float) -> float:

@@ -17,7 +17,7 @@ def test_in_ones_own_environment_it_names_the_extra_and_the_lessons(news):
     said = arrival.status()
     assert said.startswith("Latecomer is not installed") and 'pip install ".[torch]"' in said
     for lesson in edition.lessons():
-        assert (lesson.name[:2] in said.splitlines()[-1]) == edition.about(lesson)["torch"]
+        assert (lesson.name[:2] in said.splitlines()[-1]) == edition.about(lesson).torch
 
 
 def test_it_says_how_far_the_installation_has_got_until_that_falls_silent(news):

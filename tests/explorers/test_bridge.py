@@ -1,11 +1,11 @@
 import numpy as np
-import ot
 import pytest
 from scipy import stats
 
 from ottools.explorers import Bridge
 from ottools.explorers.bridge import COUNT, PLACES, SMOOTHING, TIMES
 from tests.explorers.test_explorers import drag
+from tests.optional import ot
 
 
 def plan_by_pot(bridge, reg):

@@ -5,14 +5,13 @@ import sys
 from base64 import b64decode
 
 import numpy as np
-import ot
 import pytest
 from PIL import Image
 from scipy.spatial.distance import cdist
 
 from ottools import examples, explorers, photos
-from ottools.explorers import colours
-from ottools.explorers.recipes import recipe, revive
+from ottools.explorers import colours, revive
+from tests.optional import ot
 
 CAT, COFFEE, ROCKET = (
     (255 * examples.photo(name)).round().astype(np.uint8) for name in ("chelsea", "coffee", "rocket")
@@ -110,7 +109,7 @@ def test_a_recipe_holds_reduced_pictures_and_no_path(tmp_path):
     large.save(path := tmp_path / "private.bmp")
     explorer = explorers.Recolour(path, reference=large)
     explorer.set(reg=0.05)
-    again = revive(recipe(explorer))
+    again = revive(explorer.recipe)
     (photo, reference), named = again.arguments
     assert (photo.shape, reference.shape, named) == ((183, 734, 3), (78, 313, 3), {})
     assert again.view() == explorer.view()
@@ -123,7 +122,7 @@ def test_uploads_replace_the_pictures_and_reset_brings_them_back(explorer):
     assert upload(explorer, "photo", "cat.png", as_file(cat))["message"] == ""
     upload(explorer, "reference", "rocket.png", as_file(SMALL[0]))
     np.testing.assert_allclose(pictures(explorer)[2], transferred(cat, SMALL[0], 0.1), atol=1)
-    assert revive(recipe(explorer)).headline == explorer.headline
+    assert revive(explorer.recipe).headline == explorer.headline
     do(explorer, "press", name="reset")
     assert explorer.view(whole=True) == first
 
@@ -157,14 +156,12 @@ def test_saving_replaces_no_file_and_leaves_out_the_line(explorer, tmp_path):
 @pytest.mark.slow
 def test_a_page_needs_numpy_alone(explorer, numpy_alone):
     code = f"""{numpy_alone}
-from ottools.explorers import colours, recipes
-colours.IN_PAGE, explorer = True, recipes.revive(input())
+from ottools.explorers import colours, revive
+colours.IN_PAGE, explorer = True, revive(input())
 explorer.answer(dict(type="upload", name="reference", start=0, size=4, width=1, files=[b"abc\\xff"]))
 print(explorer.answer(dict(type="press", name="Save at full size")))
 """
-    view = json.loads(
-        subprocess.check_output([sys.executable, "-c", code], input=recipe(explorer), text=True)
-    )
+    view = json.loads(subprocess.check_output([sys.executable, "-c", code], input=explorer.recipe, text=True))
     saved = opened(view["controls"][-2]["download"]["address"])
     assert saved.shape == SMALL[0].shape and (saved == list(b"abc")).all()
 

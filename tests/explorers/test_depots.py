@@ -1,13 +1,12 @@
 import numpy as np
-import ot
 import pandas as pd
 import pytest
 
 from ottools import Problem, examples
-from ottools.explorers import Depots
+from ottools.explorers import Depots, revive
 from ottools.explorers.depots import CITIES, DEPOTS
-from ottools.explorers.recipes import recipe, revive
 from tests.explorers.test_explorers import drag
+from tests.optional import ot
 
 
 def cheapest(depots, cities):
@@ -50,7 +49,7 @@ def test_the_saving_is_pots_and_the_promise_is_its_first_slope(places):
 
 def test_a_small_remote_city_meets_the_challenge():
     depots, cities = bundled()
-    explorer = revive(recipe(Depots(depots, cities, cheapest(depots, cities)[0])))
+    explorer = revive(Depots(depots, cities, cheapest(depots, cities)[0]).recipe)
     assert not explorer.is_solved
     drag(explorer, "The new depot", y=45.8)
     explorer.set(longitude=-108.5)

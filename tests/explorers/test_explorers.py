@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import ot
 import pytest
 from scipy.spatial.distance import cdist
 
 import ottools
 from ottools import Problem, examples, explorers, textbook
-from ottools.explorers.recipes import recipe, revive
+from ottools.explorers import revive
+from tests.optional import ot
 
 INF = np.inf
 
@@ -101,7 +101,7 @@ def drag(explorer, label, x=None, y=None, up=0):
 
 def test_every_explorer_is_listed_here():
     kinds = {name for name in explorers.__all__ if hasattr(getattr(explorers, name), "draw")}
-    assert kinds - {"Explorer", "Recolour"} == set(AS_IN_THE_LESSONS)  # that one has its own tests
+    assert kinds - {"Experiment", "Explorer", "Recolour"} == set(AS_IN_THE_LESSONS)  # these have their own
 
 
 @each_explorer
@@ -141,14 +141,14 @@ def test_a_recipe_makes_the_same_explorer_with_the_same_values(name):
     explorer = AS_IN_THE_LESSONS[name]()
     key, control = next(iter(explorer.controls.items()))
     explorer.set(**{key: control.notches[1]})
-    again = revive(recipe(explorer))
+    again = revive(explorer.recipe)
     assert (again.values, again.headline) == (explorer.values, explorer.headline)
 
 
 @pytest.mark.slow
 def test_they_all_run_with_numpy_alone(numpy_alone):
     code = f"""{numpy_alone}
-from ottools.explorers.recipes import revive
+from ottools.explorers import revive
 for line in sys.stdin:
     explorer = revive(line)
     for key, control in explorer.controls.items():
@@ -157,7 +157,7 @@ for line in sys.stdin:
 """
     made = [make() for make in AS_IN_THE_LESSONS.values()]
     said = subprocess.check_output(
-        [sys.executable, "-c", code], input="\n".join(map(recipe, made)), text=True
+        [sys.executable, "-c", code], input="\n".join(it.recipe for it in made), text=True
     )
     assert len(said.splitlines()) == len(made) and "nan" not in said
 
@@ -321,7 +321,7 @@ def test_places_are_added_and_removed_in_the_playground():
     assert problem.target_xy[-1].tolist() == [2, -1] and problem.mass == pytest.approx(2000)
     theirs = ot.sinkhorn(problem.source, problem.target, cdist(problem.source_xy, problem.target_xy), 2)
     np.testing.assert_allclose(explorer.plan, theirs, rtol=1e-6)
-    np.testing.assert_allclose(revive(recipe(explorer)).plan, explorer.plan)
+    np.testing.assert_allclose(revive(explorer.recipe).plan, explorer.plan)
     assert [do(explorer, "press", name="Remove")["message"][:8] for _ in range(3)] == ["", "", "The last"]
     do(explorer, "press", name="reset")
     np.testing.assert_array_equal(explorer.problem.cost_matrix, examples.cement().cost_matrix)
@@ -381,4 +381,4 @@ def test_the_manuals_example_of_a_new_explorer():
         exec(code, namespace := {})
     explorer = namespace["Kernel"]()
     assert drag(explorer, "The route", x=5)["headline"] == "The entry is 0.007" and explorer.is_solved
-    assert recipe(explorer) is None
+    assert explorer.recipe is None

@@ -1,11 +1,11 @@
 import json
 
 import numpy as np
-import ot
 import pytest
 from scipy.stats import wasserstein_distance
 
 from ottools import explorers
+from tests.optional import ot
 
 PLACES = np.arange(31.0)
 

@@ -1,10 +1,10 @@
 import numpy as np
-import ot
 import pytest
 from scipy.spatial.distance import cdist
 
 from ottools import examples, explorers
 from tests.explorers.test_explorers import drag
+from tests.optional import ot
 
 DISC, HEART = examples.clouds(60)
 EVEN = np.full(60, 1 / 60)

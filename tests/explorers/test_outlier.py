@@ -1,11 +1,11 @@
 import numpy as np
-import ot
 import pytest
 from scipy.spatial.distance import cdist
 
 from ottools.explorers import Outlier
 from ottools.explorers.outlier import REG, SOURCES, TARGETS
 from tests.explorers.test_explorers import texts
+from tests.optional import ot
 
 
 @pytest.mark.parametrize(("x", "y", "penalty"), [(-1.5, 0.4, 1), (2.3, -1, 0.3), (-3, 1.5, 20)])

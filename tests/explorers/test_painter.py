@@ -7,7 +7,7 @@ import pytest
 
 from ottools import Problem, examples, explorers
 from ottools.course.edition import lessons
-from ottools.explorers.recipes import revive
+from ottools.explorers import revive
 from ottools.scenes import Panel, Scene
 from ottools.scenes.style import PALETTE
 from tests.browsing import IN_CHROMIUM, browser, expect
@@ -18,11 +18,12 @@ pytestmark = IN_CHROMIUM
 HOLD_BACK = """() => {
     const answer = python;
     window.held = [];
-    window.python = event => new Promise(done => held.push({event, pass: () => done(answer(event))}));
+    const hold = event => new Promise(done => held.push({event, pass: () => done(answer(event))}));
+    window.python = event => (event.type === "repeat" ? new Promise(() => {}) : hold(event));
 }"""
 
 # What is too small to use or to read, and what sticks out of the explorer.
-MISFITS = """root => {
+FAULTS = """root => {
     const faults = [], page = document.documentElement;
     if (page.scrollWidth > page.clientWidth) faults.push("the page scrolls sideways");
     for (const part of root.querySelectorAll("input, button, .ot-field span, .ot-handle, svg text")) {
@@ -168,6 +169,30 @@ def test_reset_during_play_wins_over_a_step_that_is_on_its_way(page):
     assert browser.shown(explorer) == first
 
 
+@pytest.mark.parametrize(("lost", "price"), [("the request", None), ("the answer", 4)])
+def test_it_goes_on_when_a_message_is_lost(page, lost, price):
+    python, twin = explorers.Multiplier(), explorers.Multiplier()
+    explorer, (name, control) = browser.alone(page, python), list(python.controls.items())[-1]
+    page.evaluate(
+        """passOn => {
+            const answer = python;
+            window.python = event => {
+                window.python = answer;
+                if (passOn) answer(event);
+                return new Promise(() => {});
+            };
+        }""",
+        lost == "the answer",
+    )
+    browser.type_in(explorer, control.label, "4")
+    twin.set(**{name: price} if price else {})
+    assert browser.shown(explorer)["headline"] == twin.headline
+    expect(explorer.locator(".ot-late")).to_have_text("")
+    browser.type_in(explorer, control.label, "1")
+    twin.set(**{name: 1})
+    assert browser.shown(explorer) == browser.expected(twin)
+
+
 def test_names_stay_text(page):
     names = ["<img src=x onerror=alert(1)>", "</text><b>&amp;"]
     problem = Problem([[1, 2], [2, 1]], [1, 2], [2, 1], source_names=names, target_names=names, unit="<i>t")
@@ -216,7 +241,7 @@ def test_a_crowded_explorer_fits_a_phone_and_a_narrow_window(page, name, theme):
     expect(explorer.locator("text[fill*=ink]").last).to_have_css("fill", f"rgb{ink}")
     for width in (390, 900):
         page.set_viewport_size({"width": width, "height": 900})
-        assert explorer.evaluate(MISFITS) == []
+        assert explorer.evaluate(FAULTS) == []
         assert browser.shown(explorer) == browser.expected(python)
 
 

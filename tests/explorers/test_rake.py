@@ -1,12 +1,12 @@
 from itertools import product
 
 import numpy as np
-import ot
 import pytest
 from scipy.optimize import linprog
 
 from ottools import explorers
 from tests.explorers.test_explorers import do, drag, texts
+from tests.optional import ot
 
 CELLS = ["young_town", "young_country", "old_town", "old_country"]
 

@@ -1,12 +1,12 @@
 import json
 
 import numpy as np
-import ot
 import pytest
 
 from ottools import explorers
 from ottools.explorers import shapes as module
 from ottools.explorers.shapes import CANVASES, CORNERS, REG, SIDE, SIZE
+from tests.optional import ot
 
 PIXELS = np.indices((SIZE, SIZE)).reshape(2, -1)
 

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 import nbformat
 import numpy as np
-import ot
 import pytest
 from PIL import Image
 
 from ottools import examples, explorers
+from ottools.explorers import revive
 from ottools.explorers.notebook import ASLEEP
-from ottools.explorers.recipes import revive
 from tests.browsing import IN_CHROMIUM, browser, expect
+from tests.optional import ot
 
 pytestmark = IN_CHROMIUM
 
@@ -102,7 +102,13 @@ def test_run_drag_answer_save_and_reopen(folder, server, page):
     assert page.evaluate(cells) == count
     assert f"Cost {576 + 5 * 300:,};" in twin.headline
 
-    cell = lesson.locator(".jp-CodeCell", has_text='exercise("amounts_sent")')
+    experiment = browser.go_to(page, place_of("Experiment", folder / "01_noodles.ipynb")).locator(
+        ".ot-explorer"
+    )
+    browser.type_in(experiment, "kept", "100")
+    expect(experiment.locator(".ot-headline")).to_have_text("This plan costs 2,700")
+
+    cell = browser.go_to(page, place_of('exercise("amounts_sent")', folder / "01_noodles.ipynb"))
     for axis, verdict in ((0, "Those are the column sums"), (1, "Correct.")):
         cell.locator(".cm-line").nth(2).click()
         expect(cell.locator(".cm-content")).to_be_focused()
@@ -118,14 +124,16 @@ def test_run_drag_answer_save_and_reopen(folder, server, page):
 
     page.goto("about:blank")
     browser.end_kernels(server)
-    subprocess.run([sys.executable, "-m", "ottools.course.cli", folder, "--no-open"], check=True)  # next day
+    subprocess.run([sys.executable, "-m", "sinkhorn_course.cli", folder, "--no-open"], check=True)  # next day
     lesson = browser.open_lesson(page, server, "01_noodles.ipynb")
     expect(lesson).to_contain_text("return plan.sum(axis=1)")
     expect(lesson).to_contain_text("Correct.")
     shipping = browser.go_to(page, place)
     expect(shipping.locator(".jupyter-widgets")).to_contain_text("model not found")  # trusted, so it is tried
     expect_a_still(shipping)
+    expect_a_still(browser.go_to(page, place_of("Experiment", folder / "01_noodles.ipynb")))
     twin.reset()
+    run_all_above(page, place)
     expect_only(twin, browser.run_cell(page, place))
     nbformat.validate(nbformat.read(folder / "01_noodles.ipynb", as_version=4))
 
@@ -191,15 +199,19 @@ def test_an_explorer_and_the_cells_around_it_follow_each_other(folder, server, p
     expect_a_still(browser.go_to(page, 0))
 
 
-def test_a_middle_cell_just_works_on_a_new_kernel(folder, server, page):
+def run_all_above(page, place):
+    browser.go_to(page, place)
+    browser.command(page, "notebook:run-all-above")
+
+
+def test_a_middle_cell_on_a_new_kernel_is_told_what_to_do_and_then_works(folder, server, page):
     path = (folder / "05_derivation.ipynb").rename(folder / "my derivation.ipynb")
-    lesson = browser.open_lesson(page, server, path.name)
+    browser.open_lesson(page, server, path.name)
     place = place_of("the dual at its prices", path)
-    page.evaluate("place => { jupyterapp.shell.currentWidget.content.activeCellIndex = place }", place)
-    browser.command(page, "notebook:run-cell")
-    output = lesson.locator(".jp-Cell.jp-mod-active .jp-OutputArea")
-    expect(output).to_contain_text("cells of my derivation.ipynb first, as last saved")
-    expect(output).to_contain_text(nbformat.read(path, as_version=4).cells[place].outputs[0].text)
+    expect(browser.run_cell(page, place)).to_contain_text("Choose Run → Run All Above Selected Cell")
+    run_all_above(page, place)
+    output = browser.run_cell(page, place).locator(".jp-OutputArea")
+    expect(output).to_have_text(nbformat.read(path, as_version=4).cells[place].outputs[0].text)
 
 
 def test_a_large_photograph_is_uploaded_and_saved_at_full_size(tmp_path, folder, server, page):
@@ -211,6 +223,7 @@ def test_a_large_photograph_is_uploaded_and_saved_at_full_size(tmp_path, folder,
     lesson = folder / "12_colour_transfer.ipynb"
     browser.open_lesson(page, server, lesson.name)
     [(place, recipe)] = browser.stills(lesson).items()
+    run_all_above(page, place)
     explorer = browser.settle(browser.run_cell(page, place).locator(".ot-explorer"))
     first, twin = browser.shown(explorer), explorers.Recolour(path, revive(recipe).pair.swatch)
     assert first["headline"] != twin.headline

@@ -8,6 +8,7 @@ import nbformat
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from ottools.course import edition, summary
+from sinkhorn_course.folder import copy_missing_lessons
 
 GLOSSARY, FORMULAS = (edition.FOLDER / name for name in edition.FOR_LOOKING_UP)
 
@@ -38,7 +39,7 @@ def test_the_stored_link_gives_one_page():
 
 
 def test_a_learner_gets_both_and_every_lesson_links_to_them(tmp_path):
-    edition.copy_missing_lessons(tmp_path)
+    copy_missing_lessons(tmp_path)
     for page in (GLOSSARY, FORMULAS):
         assert edition.sources(tmp_path / page.name) == edition.sources(page)
         assert all(f"]({page.name})" in edition.sources(tmp_path / it.name)[-1] for it in edition.lessons())

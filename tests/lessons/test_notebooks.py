@@ -11,11 +11,12 @@ import nbformat
 import pytest
 
 import ottools
+from ottools.checker import catalogue
 from ottools.course import syllabus
-from ottools.course.edition import about, entries, exercise_names, given, lessons, torch_lessons
-from ottools.course.notebook import text_of
-from ottools.exercises import catalogue
+from ottools.course.edition import about, entries, lessons, torch_lessons
+from ottools.course.notebook import exercise_names, text_of
 from ottools.material import modules
+from sinkhorn_course.folder import given
 from tests.lessons import names
 
 ROOT = Path(__file__).parents[2]
@@ -78,15 +79,15 @@ def test_its_prose_renders_everywhere_and_hides_no_step(path):
 @each_lesson
 def test_its_prose_and_its_imports_agree_with_its_metadata(path):
     facts, text = about(path), prose(path)
-    assert re.findall(r"\*\*(\d+) minutes\*\*", text) == [str(facts["minutes"])]
-    assert set(facts["needs"]) <= {earlier.stem for earlier in LESSONS if earlier < path}
+    assert re.findall(r"\*\*(\d+) minutes\*\*", text) == [str(facts.minutes)]
+    assert set(facts.needs) <= {earlier.stem for earlier in LESSONS if earlier < path}
     for claim in re.findall(r"builds on ([^.]*)", text):
-        assert re.findall(r"\d\d", claim) == [need[:2] for need in facts["needs"]]
+        assert re.findall(r"\d\d", claim) == [need[:2] for need in facts.needs]
     imports = "\n".join(import_lines(path))
     code = "\n".join(cell.source for cell in cells(path))
-    assert bool(re.search(r"\btorch\b", imports)) == facts["torch"]
-    assert facts["torch"] or not re.search(r"\bsklearn\b|\bnn\b", code)
-    assert not (facts["torch"] and re.search("needs no PyTorch|needs only NumPy", text))
+    assert bool(re.search(r"\btorch\b", imports)) == facts.torch
+    assert facts.torch or not re.search(r"\bsklearn\b|\bnn\b", code)
+    assert not (facts.torch and re.search("needs no PyTorch|needs only NumPy", text))
     assert ("the first lesson that needs PyTorch" in text) == (path == torch_lessons()[0])
 
 
@@ -99,7 +100,7 @@ def test_it_imports_numpy_for_the_learners_answers(path):
 def test_its_lists_and_links_are_stored_as_a_learner_gets_them(path):
     assert [text_of(cell) for cell in given(path)["cells"]] == list(map(text_of, LESSONS[path].cells))
     assert LESSONS[path].cells[-1].metadata.tags == ["neighbours"]
-    assert about(path)["question"] and (about(path)["part"] or path == FIRST)
+    assert about(path).question and (about(path).part or path == FIRST)
 
 
 def test_the_readme_lists_this_edition():
@@ -119,7 +120,7 @@ def test_the_readme_lists_this_edition():
     ],
 )
 def test_a_dropped_lessons_needs_take_its_place(dropped, number, needs):
-    assert all(one.rests_on == syllabus.foundations(one, entries()) for one in entries())
+    assert all(one.rests_on == syllabus.prerequisites(one, entries()) for one in entries())
     course = {one.number: one for one in entries() if one.number not in dropped.split()}
     assert [one.number for one in syllabus.needed(course[number], [*course.values()])] == needs.split()
 
@@ -163,7 +164,7 @@ def test_no_link_is_broken(path):
 
 @each_lesson
 def test_each_stub_is_not_started_and_each_pasted_solution_passes(path):
-    if about(path)["torch"]:
+    if about(path).torch:
         pytest.importorskip("torch")
     imports = "\n".join(import_lines(path))
     for cell in cells(path, tag="exercise"):

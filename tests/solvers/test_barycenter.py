@@ -1,10 +1,10 @@
 import numpy as np
-import ot
 import pytest
 from scipy.spatial.distance import cdist
 
 import ottools
 from ottools import barycenter
+from tests.optional import ot
 
 
 def bell(mean, sigma, length=80):

@@ -1,13 +1,13 @@
 import tracemalloc
 
 import numpy as np
-import ot
 import pytest
 from scipy.special import xlogy
 
 import ottools
 from ottools import examples
 from ottools.textbook import marginal_error
+from tests.optional import ot
 
 INF = np.inf
 

@@ -1,9 +1,13 @@
+import subprocess
+import sys
+
 import numpy as np
-import ot
 import pytest
 
 import ottools
 from ottools import examples
+from ottools.solvers import programme
+from tests.optional import ot
 
 CEMENT_PLAN = [[400, 0, 0, 0], [0, 600, 0, 0], [0, 100, 600, 300]]
 
@@ -72,9 +76,44 @@ def test_free_routes_are_found_at_any_scale(scale):
     assert ottools.exact(costs, np.ones(4), np.ones(4)).cost == 0
 
 
+@pytest.fixture(params=["as installed", "without POT"])
+def either_method(request, monkeypatch):
+    if request.param == "without POT":
+        monkeypatch.setattr(programme, "_emd", lambda: None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("broken", ["torch", "jax", "tensorflow", "ot"])
+def test_a_broken_library_does_no_harm(tmp_path, broken):
+    (tmp_path / f"{broken}.py").write_text(
+        "raise OSError('a library is missing')" if broken == "ot" else "1 / 0"
+    )
+    code = "import numpy, ottools, sys; costs = abs(numpy.arange(60)[:, None] - numpy.arange(60) - 1); "
+    code += "assert ottools.exact(costs, [1] * 60, [1] * 60).cost == 60 and 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+@pytest.mark.slow
+def test_the_users_own_pot_still_takes_tensors():
+    pytest.importorskip("ot"), pytest.importorskip("torch")
+    code = "import numpy, ottools; ottools.exact(numpy.eye(60), [1] * 60, [1] * 60); import ot, torch; "
+    code += "assert ot.emd2(torch.ones(2), torch.ones(2), torch.eye(2, requires_grad=True)).requires_grad"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_highs_on_a_few_routes_at_a_time_solves_awkward_problems(seed, monkeypatch):
+    monkeypatch.setattr(programme, "_emd", lambda: None)
+    random = np.random.default_rng(seed)
+    costs = random.random((70, 50)) ** [1, 12][seed % 2]
+    costs[random.random(costs.shape) < 0.3] = [1, 1e30, np.inf][seed % 3]
+    source, target = (random.dirichlet([[1, 0.1][seed // 6]] * size) for size in costs.shape)
+    assert_certified(ottools.exact(costs, source, target), costs, source, target)
+
+
 @pytest.mark.parametrize("shape", [(150, 120), (3, 2500), (2500, 3)])
 @pytest.mark.parametrize("kind", ["random", "tied", "closed"])
-def test_a_large_problem_is_certified_by_its_prices(shape, kind):
+def test_a_large_problem_is_certified_by_its_prices(shape, kind, either_method):
     random = np.random.default_rng(1)
     costs = random.integers(0, 5, shape).astype(float) if kind == "tied" else random.random(shape)
     plan = random.random(shape) * (random.random(shape) < 0.1)
@@ -101,7 +140,7 @@ def test_heavy_free_routes_beside_specks_that_must_travel():
 
 
 @pytest.mark.parametrize("shape", [(7, 9), (40, 300)])
-def test_whole_weights_give_whole_loads_on_few_routes(shape):
+def test_whole_weights_give_whole_loads_on_few_routes(shape, either_method):
     random = np.random.default_rng(0)
     counts = random.integers(0, 9, shape)
     plan = ottools.exact(random.random(shape), counts.sum(axis=1), counts.sum(axis=0)).plan

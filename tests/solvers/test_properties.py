@@ -78,9 +78,11 @@ def test_a_little_mass_with_far_to_go_is_not_stranded(seed):
 
 
 @pytest.mark.parametrize("make", [ordinary, awkward])
-@pytest.mark.parametrize("few_routes", [0, np.inf], ids=["network simplex", "HiGHS"])
-def test_exact_comes_with_prices_that_prove_it(make, seeds, few_routes, monkeypatch):
-    monkeypatch.setattr("ottools.solvers.exact.FEW_ROUTES", few_routes)
+@pytest.mark.parametrize("method", ["network simplex", "HiGHS", "HiGHS on a few routes at a time"])
+def test_exact_comes_with_prices_that_prove_it(make, seeds, method, monkeypatch):
+    monkeypatch.setattr("ottools.solvers.programme.FEW_ROUTES", np.inf if method == "HiGHS" else 0)
+    if method != "network simplex":
+        monkeypatch.setattr("ottools.solvers.programme._emd", lambda: None)
     for seed in [*seeds[::4], 155, 2968, 4494]:  # in these, free routes carry everything beside huge ones
         print("seed", seed)
         costs, source, target, _ = make(np.random.default_rng(seed))

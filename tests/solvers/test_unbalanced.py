@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 
 import numpy as np
-import ot
 import pytest
 from scipy.optimize import linprog
 from scipy.special import kl_div, logsumexp
 
 import ottools
+from tests.optional import ot
 
 INF = np.inf
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "unequal.json").read_text(encoding="utf-8"))

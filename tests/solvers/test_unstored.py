@@ -6,7 +6,6 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import ot
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
@@ -16,6 +15,7 @@ import ottools
 from ottools import Clouds, Grid
 from ottools.solvers import clouds, progress, unstored
 from ottools.solvers.grid import Blur
+from tests.optional import ot
 
 
 @pytest.fixture(params=["in blocks", "stored"])

@@ -14,12 +14,13 @@ pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
 import nbformat  # noqa: E402
 
 import ottools  # noqa: E402
-from ottools.course import update  # noqa: E402
-from ottools.course.edition import about, copy_missing_lessons, exercises_in, lessons, sources  # noqa: E402
-from ottools.explorers import Playground  # noqa: E402
-from ottools.explorers.recipes import revive  # noqa: E402
+from ottools.course.edition import about, lessons, sources  # noqa: E402
+from ottools.course.notebook import exercise_names  # noqa: E402
+from ottools.explorers import Playground, revive  # noqa: E402
+from sinkhorn_course import update  # noqa: E402
+from sinkhorn_course.folder import copy_missing_lessons  # noqa: E402
 from tests.browsing import IN_CHROMIUM, browser, expect  # noqa: E402
-from tests.course.examining import report_on  # noqa: E402
+from tests.command.examining import report_on  # noqa: E402
 from tools.publish import cells, chapter, live  # noqa: E402
 
 pytestmark = IN_CHROMIUM
@@ -160,12 +161,12 @@ def test_a_chapter_is_whole_on_a_phone_in_the_dark_before_python_has_started(sit
                 && getComputedStyle(img).filter === "none")"""
         )
 
-        names = exercises_in(lesson)
+        names = exercise_names("\n".join(sources(lesson)))
         assert (
             article.get_by_text("Hint 1 of").count() == article.locator(".ot-solution").count() == len(names)
         )
         boxes = article.locator(".ot-exercise").evaluate_all("all => all.map(it => it.dataset.name)")
-        assert boxes == names or about(lesson)["torch"]
+        assert boxes == names or about(lesson).torch
         assert article.get_by_text("needs the notebook").count() == len(names) - len(boxes)
         assert page.evaluate(CUT_OFF) == []
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -12,6 +11,8 @@ from scipy import special
 from scipy.spatial import distance
 
 import ottools
+from ottools.checker import catalogue
+from ottools.course.edition import lessons
 from tools.publish import cells, chapter, live, runtime
 from tools.publish.page import answers, scipy_in_numpy
 
@@ -42,7 +43,7 @@ def test_the_stand_ins_agree_with_scipy(name, arguments, options):
 
 
 def verdict(number, name, code, **earlier):
-    steps = chapter.steps_of(cells.read(ottools.course.edition.lessons()[number]))
+    steps = chapter.steps_of(cells.read(lessons()[number]))
     above = steps[: [step.get("answers") for step in steps].index(name)]
     above = [step | {"code": earlier.get(step.get("answers"), step["code"])} for step in above]
     return json.loads(answers.check(json.dumps({"name": name, "code": code, "steps": above})))
@@ -53,7 +54,7 @@ def test_an_answer_sees_the_lessons_values():
     assert said["printed"] == f"{ottools.examples.cement().source.sum()} 4\n"
 
 
-@pytest.mark.parametrize("broken", ["def update_v(:", "1 / 0", "while True: pass", "np = None"])
+@pytest.mark.parametrize("broken", ["def update_v(:", "1 / 0", "while True: pass"])
 def test_a_broken_answer_does_not_fail_a_later_one_that_makes_no_use_of_it(broken):
     solution = ottools.exercise("sinkhorn_plan").solution_text
     assert verdict(6, "sinkhorn_plan", solution, update_v=broken)["heading"] == "Correct"
@@ -63,6 +64,10 @@ def test_a_broken_answer_does_not_fail_a_later_one_that_makes_no_use_of_it(broke
 def test_a_broken_answer_is_named_in_a_later_one_that_uses_it(broken):
     said = verdict(6, "sinkhorn_plan", "def sinkhorn_plan(*_):\n    return update_v()", update_v=broken)
     assert "Your answer to update_v, above" in said["details"]
+
+
+def test_as_in_the_notebook_a_name_that_an_earlier_answer_sets_counts():
+    assert verdict(6, "sinkhorn_plan", "print(np)", update_v="np = None")["printed"] == "None\n"
 
 
 def test_an_earlier_answer_may_bring_helpers_and_imports():
@@ -106,9 +111,8 @@ def test_data_in_a_page_cannot_end_its_element():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not find_spec("torch"), reason="the comparison needs torch")
 def test_the_help_that_is_read_without_torch_is_the_exercises_own():
-    for task in ottools.exercises.catalogue():
+    for task in catalogue():
         found = cells.exercises()[task.name]
         assert (found["hints"], found["solution"]) == (list(task.hints), task.solution_text)
         assert found["in_page"] == ("torch" not in task.oracle.__globals__)

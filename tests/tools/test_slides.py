@@ -10,7 +10,11 @@ from PIL import Image
 pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
 import ottools  # noqa: E402
 from ottools import examples, explorers  # noqa: E402
-from ottools.course.edition import exercise_names, lessons, sources  # noqa: E402
+from ottools.course.edition import (
+    lessons,  # noqa: E402
+    sources,  # noqa: E402
+)
+from ottools.course.notebook import exercise_names  # noqa: E402
 from tests.browsing import IN_CHROMIUM, browser, expect  # noqa: E402
 
 pytestmark = IN_CHROMIUM

@@ -9,7 +9,11 @@ import pytest
 
 pytest.importorskip("myst_nb", reason="publishing needs the teach extra")
 import ottools  # noqa: E402
-from ottools.course.edition import about, exercise_names, lessons  # noqa: E402
+from ottools.course.edition import (
+    about,  # noqa: E402
+    lessons,  # noqa: E402
+)
+from ottools.course.notebook import exercise_names  # noqa: E402
 from tools.publish import cells, storyboard  # noqa: E402
 
 each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
@@ -80,7 +84,7 @@ def test_an_answer_is_on_no_slide_up_to_its_question_nor_in_their_titles(number,
 
 @each_lesson
 def test_an_exercise_ends_its_slide_and_its_solution_has_not_been_shown(lesson):
-    if about(lesson)["torch"] and not find_spec("torch"):
+    if about(lesson).torch and not find_spec("torch"):
         pytest.skip("its solutions need torch")
     deck = storyboard.slides_of(cells_of(lesson))
     for k, cell in enumerate(cells_of(lesson)):

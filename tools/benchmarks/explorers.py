@@ -16,7 +16,7 @@ import numpy as np
 from playwright.sync_api import Locator
 
 from ottools.course.edition import lessons
-from ottools.explorers.recipes import revive
+from ottools.explorers import revive
 from tools import browser
 from tools.publish import book
 

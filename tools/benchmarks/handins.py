@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tarfile
 import time
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +22,8 @@ from tempfile import TemporaryDirectory
 import psutil  # type: ignore[import-untyped]
 
 import ottools
-from ottools.course.notebook import exercise_names, read, serialise, text_of
+from ottools.course.notebook import exercise_names, read, text_of
+from sinkhorn_course.writing import serialise
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -58,7 +60,8 @@ def measure(label: str, source: Path, home: Path, folders: int, numbers: list[st
                 content, right = worked(lesson, learner)
                 (folder / lesson.name).write_bytes(content)
                 expected[folder.name] += right
-    module = "ottools.course.cli" if (source / "ottools" / "course").is_dir() else "ottools.cli"
+    project = tomllib.loads((source / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    module = project["scripts"]["sinkhorn-course"].partition(":")[0]
     command = [sys.executable, "-m", module, "progress", *expected]
     began, load, busy = time.monotonic(), psutil.getloadavg()[0], {}
     with (home / "log").open("wb") as log:

@@ -1,148 +1,119 @@
 """The parts of the course's environment. Each is installed once, when it is first wanted."""
 
-import hashlib
+import os
 import sys
 import threading
+import time
 import tomllib
+import venv
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from tools.install.environment import Environment
-from tools.install.homework import install_nbgrader
-from tools.install.installers import compile_all, install
-from tools.install.job import Display, Failed, Job, Stopped
-from tools.install.pytorch import announce, install_torch
+from tools.install import environment
+from tools.install.installers import install, install_link, install_nbgrader
+from tools.install.job import LOG, Failed, Job
+from tools.install.pytorch import install_torch
+
+PROJECT = tomllib.loads((environment.ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+# With the build tools at hand, a clone that has moved can be linked again without a network.
+LIBRARIES = PROJECT["project"]["dependencies"] + PROJECT["build-system"]["requires"]
+EXTRAS = PROJECT["project"]["optional-dependencies"]
+# Each part's title, its installer, and that installer's arguments. When those change, it is installed again.
+PARTS: dict[str, tuple[str, Callable[..., None], list[str]]] = {
+    "libraries": ("JupyterLab and the libraries", install, LIBRARIES),
+    "course": ("the course", install_link, [str(Path(__file__).with_name("link"))]),
+    "torch": ("PyTorch", install_torch, EXTRAS["torch"]),
+    "teach": ("the tools for lectures", install, EXTRAS["teach"]),
+    "dev": ("the test tools", install, EXTRAS["dev"]),
+    "homework": ("nbgrader", install_nbgrader, EXTRAS["homework"]),
+}
 
 
-@dataclass
-class Part:
-    title: str
-    source: object  # the part is installed again whenever this changes
-    install: Callable[[Job], object]
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(repr(self.source).encode()).hexdigest()
+def has(name: str) -> bool:
+    return environment.stamps().get(name) == PARTS[name][2]
 
 
-class Installation:
-    def __init__(self, environment: Environment) -> None:
-        self.environment = environment
-        root = environment.root
-        text = (root / "pyproject.toml").read_text(encoding="utf-8")
-        project = tomllib.loads(text)
-        # With the build tools at hand, a folder that has moved can be linked again without a network.
-        libraries = project["project"]["dependencies"] + project["build-system"]["requires"]
-        extras = project["project"]["optional-dependencies"]
-        torch, teach, dev, homework = map(extras.get, ("torch", "teach", "dev", "homework"))
-        shared = project["tool"]["hatch"]["build"]["targets"]["wheel"]["shared-data"]
-        link = ["--no-index", "--no-deps", "--no-build-isolation", "--editable", str(root)]
+def _install(
+    name: str, wait: Callable[[str], None], again: bool = False, in_background: bool = False
+) -> None:
+    (cache := environment.ROOT / ".cache").mkdir(exist_ok=True)
+    with (cache / "install.lock").open("ab") as lock:
+        while not environment.try_to_lock(lock):
+            wait("waiting for another start of the course, which is installing")
+            if has(name) and not again:
+                return
+        job = Job(wait, lock, in_background)
+        environment.site.cache_clear()  # the other start may have made the environment
+        if not environment.is_whole():
+            venv.create(environment.FOLDER, clear=True, symlinks=os.name != "nt")
+            environment.site.cache_clear()
+            _tell_lessons()
+        with environment.changing():
+            if "pip" not in environment.packages():
+                job.run("ensurepip")
+        if again or not has(name):
+            LOG.write_bytes(b"")
+            _, installer, arguments = PARTS[name]
+            installer(job, *arguments)
+            environment.write_json(
+                environment.site() / "course.json", environment.stamps() | {name: arguments}
+            )
 
-        def install_dev(job: Job) -> None:
-            install(job, *dev)
-            if homework:  # the tests mark the example assignment
-                install_nbgrader(job, homework)
 
-        self.parts = {
-            "libraries": Part(
-                "JupyterLab and the libraries", libraries, lambda job: install(job, *libraries)
-            ),
-            "course": Part(
-                "the course",
-                (root, text, [(root / name).read_bytes() for name in shared]),
-                lambda job: install(job, *link),
-            ),
-            "torch": Part("PyTorch", torch, lambda job: install_torch(job, torch)),
-            "teach": Part("the tools for lectures", teach, lambda job: install(job, *teach)),
-            "dev": Part("the test tools", (dev, homework), install_dev),
-            "bytecode": Part("compiled modules", None, compile_all),
-        }
-
-    def has(self, name: str) -> bool:
-        whole = not self.environment.unfinished.exists()
-        return whole and self.environment.record().get(name) == self.parts[name].fingerprint
-
-    def add(self, name: str, again: bool = False) -> bool:
-        """Install a part in the foreground, and say whether it is there. `again` distrusts the record."""
-        if self.has(name) and not again:
-            return True
-        part, job = self.parts[name], Job(self.environment)
-        job.show = display = Display(f"Installing {part.title}")
-        try:
-            self._install(name, job, again)
-        except Failed as failure:
-            display.close("failed")
-            with suppress(OSError):
-                sys.stdout.buffer.write(job.log.read_bytes())
-            print(f"\nCould not install {part.title}. {failure}", flush=True)
-            return False
-        except BaseException:
-            display.close("stopped")
-            raise
-        display.close("done")
+def add(name: str, again: bool = False) -> bool:
+    """Install a part, with one line of output, and say whether it is there. `again` ignores its stamp."""
+    if has(name) and not again:
         return True
+    title, began, is_terminal = f"Installing {PARTS[name][0]} ...", time.monotonic(), sys.stdout.isatty()
 
-    def _install(self, name: str, job: Job, again: bool = False) -> None:
-        environment = self.environment
+    def show(doing: str, end: str = "") -> None:
+        line = f"{doing} ({time.monotonic() - began:.0f} s)"
+        if is_terminal or end:  # a terminal's line is redrawn, which fails if it wraps
+            print(f"\r{title} {line:80}"[:80] if is_terminal else line, end=end, flush=True)
+        time.sleep(0.05)
+
+    print(title, end=" ", flush=True)
+    try:
+        _install(name, show, again)
+    except (Failed, OSError, ValueError) as failure:  # venv refuses some names of folders with a ValueError
+        show("failed", "\n")
+        with suppress(OSError):
+            sys.stdout.buffer.write(LOG.read_bytes())
+        print(f"\nCould not install {PARTS[name][0]}. {failure}", flush=True)
+        return False
+    show("done", "\n")
+    return True
+
+
+def _tell_lessons(**news: str) -> None:
+    """For `ottools.course.arrival`: `doing` or `failed`, or neither when nothing is going on."""
+    with suppress(OSError):  # on a full disk, or on Windows while a lesson reads it
+        environment.write_json(environment.FOLDER / "course-torch.json", news)
+
+
+@contextmanager
+def torch_in_the_background() -> Iterator[None]:
+    """Install PyTorch while the block runs. If the block ends first, so does the installation."""
+    stop = threading.Event()
+
+    def wait(doing: str) -> None:
+        _tell_lessons(doing=doing)
+        if stop.wait(0.2):
+            _tell_lessons()
+            sys.exit()  # ends this thread alone
+
+    def work() -> None:
         try:
-            while not (lock := environment.try_to_lock()):
-                job.pause("waiting for another start of the course, which is installing")
-                if self.has(name) and not again:
-                    return
-            with lock:
-                job.lock = lock
-                environment.recover()
-                if again or not self.has(name):
-                    job.log.write_bytes(b"")
-                    with self._announced(job) if name == "torch" else nullcontext():
-                        self.parts[name].install(job)
-                    environment.write_record(environment.record() | {name: self.parts[name].fingerprint})
-        except (OSError, ValueError) as error:  # venv refuses some names of folders with a ValueError
-            raise Failed(str(error)) from error
-
-    @contextmanager
-    def _announced(self, job: Job) -> Iterator[None]:
-        """Keep the lessons told of the job's progress, and of how it ended."""
-        show, outcome = job.show, {}
-
-        def tell(doing: str) -> None:
-            show(doing)
-            announce(self.environment, doing=doing)
-
-        job.show = tell
-        try:
-            yield
+            _install("torch", wait, in_background=True)
         except (Failed, OSError) as failure:
-            log = job.log.with_name("course-torch.log")
-            outcome = {"failed": f"{failure}\nThe installer's log is {log}"}
-            with suppress(OSError):
-                log.write_bytes(job.log.read_bytes())
-            raise
-        finally:
-            announce(self.environment, **outcome)
+            _tell_lessons(failed=f"{failure}\nThe installer's log is {LOG}")
+            print(f"Could not install PyTorch. {failure} The next start will try again.", flush=True)
 
-    @contextmanager
-    def torch_in_the_background(self) -> Iterator[None]:
-        """Install PyTorch while the block runs. If the block ends first, so does the installation."""
-        if self.has("torch"):
-            yield
-            return
-        stop = threading.Event()
-
-        def work() -> None:
-            try:
-                self._install("torch", Job(self.environment, stop))
-            except Failed as failure:
-                print(f"Could not install PyTorch. {failure} The next start will try again.", flush=True)
-            except Stopped:
-                pass
-
-        announce(self.environment, doing="starting")
-        thread = threading.Thread(target=work)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
+    _tell_lessons(doing="starting")
+    (thread := threading.Thread(target=work)).start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

@@ -12,9 +12,8 @@ from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
 
 from ottools.course import syllabus
-from ottools.course.edition import about, entries, lessons, pages
+from ottools.course.edition import entries, lessons, pages
 from ottools.explorers import Playground
-from ottools.explorers.recipes import recipe
 from ottools.plots.paint import picture_of
 from tools.publish import cells, chapter, live, slides
 
@@ -64,7 +63,9 @@ def build(site: Path) -> None:
         for lesson in lessons():
             notebook = chapter.for_reading(lesson)
             nbformat.write(notebook, source / "notebooks" / lesson.name)
-            decks.append(f'- <a href="slides/{lesson.stem}.html">{html.escape(about(lesson)["title"])}</a>')
+        decks += [
+            f'- <a href="slides/{Path(it.name).stem}.html">{html.escape(it.title)}</a>' for it in entries()
+        ]
         for_looking_up = [page for page in pages() if page not in lessons()]
         for page in for_looking_up:
             nbformat.write(chapter.for_looking_up(page), source / "notebooks" / page.name)
@@ -104,7 +105,7 @@ def _front_page() -> str:
     explorer = Playground()
     still: Any = picture_of(explorer.scene, "The playground: a map, supplies and demands, and the error.")
     data, metadata = still._repr_mimebundle_()
-    output = {"data": data, "metadata": metadata | {"explorer": recipe(explorer)}}
+    output = {"data": data, "metadata": metadata | {"explorer": explorer.recipe}}
     playground = chapter.raw(live.explorer_html(output))
     text = (cells.ROOT / "README.md").read_text(encoding="utf-8")
     text = syllabus.without_dead_links(syllabus.with_tables(text, entries(), "notebooks/"), entries())

@@ -13,12 +13,12 @@ import nbformat
 from myst_parser.mdit_to_docutils.base import default_slugify
 
 from ottools.course.chart import lesson_map
-from ottools.course.edition import exercise_names, given, lessons
+from ottools.course.edition import lessons
+from ottools.course.notebook import EXERCISE, exercise_names
 from ottools.questions import Asked, Option
+from sinkhorn_course.folder import given
 
 ROOT = Path(__file__).resolve().parents[2]
-# Where an exercise's cell turns from the stub to the lines that check it.
-CHECKING = re.compile(r"\s*^.*ottools\.exercise\(", re.MULTILINE)
 ONLY_IN_JUPYTER = ("<progress", 'class="ot-asleep"')
 
 
@@ -54,7 +54,9 @@ def exercises_of(lesson: Path) -> list[str]:
 
 
 def parts_of_exercise(source: str) -> tuple[str, str]:
-    end = next(CHECKING.finditer(source)).start()
+    """The stub, and the lines that check it."""
+    line_start = source.rfind("\n", 0, next(EXERCISE.finditer(source)).start()) + 1
+    end = len(source[:line_start].rstrip())
     return source[:end], source[end:]
 
 

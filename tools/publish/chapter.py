@@ -1,15 +1,18 @@
 """A lesson as a chapter of the book, with its explorers live and its exercises to be answered in place."""
 
+import ast
 import html
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat.v4 import new_markdown_cell
 
-from ottools.course import kernel_needs
-from ottools.course.edition import exercise_names, given
-from ottools.course.notebook import text_of
+from ottools.course.notebook import exercise_names, tags_of, text_of
 from ottools.questions import Asked
+from sinkhorn_course.dependencies import names_in
+from sinkhorn_course.folder import given
 from tools.publish import cells, live
 from tools.publish.storyboard import MARKDOWN
 
@@ -47,7 +50,7 @@ def for_looking_up(page: Path) -> Any:
     """Its code is hidden, as a reader wants only what that gives."""
     notebook = cells.read(page)
     for cell in notebook.cells:
-        cell.metadata.tags = ["remove-input"] * (cell.cell_type == "code")
+        cell.metadata.tags = ["remove-input"] if cell.cell_type == "code" else []
     return notebook
 
 
@@ -63,23 +66,29 @@ def for_download(lesson: Path) -> dict[str, Any]:
 
 
 def steps_of(notebook: Any) -> list[dict[str, Any]]:
-    """The statements that set a name, and the places of the answers among them. See page/answers.py."""
-    statements = []
+    """The lesson's statements, and the places of the answers among them. See page/answers.py."""
+    steps: list[dict[str, Any]] = []
     for cell in notebook.cells:
         if cells.is_exercise(cell):
-            statements.append(
-                kernel_needs.Cell(exercise_names(cell.source)[0], cells.parts_of_exercise(cell.source)[0])
+            steps.append(
+                {"answers": exercise_names(cell.source)[0], "code": cells.parts_of_exercise(cell.source)[0]}
             )
-        elif cell.cell_type == "code":
-            statements += [kernel_needs.Cell("", code) for code in kernel_needs.statements(cell.source)]
-    kernel_needs.trace(statements)
-    return [
-        {"answers": one.id, "code": one.code}
-        if one.id
-        else {"code": one.code, "needs": sorted(one.needs), "sets": sorted(one.sets)}
-        for one in statements
-        if one.id or one.sets
-    ]
+        elif cell.cell_type == "code" and "question" not in tags_of(cell):
+            is_slow = "run-once" in tags_of(cell)
+            for code in _statements(cell.source):
+                steps.append({"code": None if is_slow else code, "sets": sorted(names_in(code)[0])})
+    return steps
+
+
+def _statements(source: str) -> Iterator[str]:
+    """Each import stands alone, so that a library which a page lacks does not take the others with it."""
+    for node in ast.parse(TransformerManager().transform_cell(source)).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in list(node.names):
+                node.names = [alias]
+                yield ast.unparse(node)
+        else:
+            yield ast.unparse(node)
 
 
 def _exercise(cell: Any) -> str:

@@ -8,8 +8,8 @@ from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
-from ottools.explorers.recipes import revive
-from ottools.material import LESSONS
+from ottools.explorers import revive
+from ottools.material import FOLDERS, LESSONS
 from tools.publish import runtime
 from tools.publish.cells import ROOT
 
@@ -101,5 +101,6 @@ def _python() -> dict[str, bytes]:
         if not set(path.relative_to(ROOT).parts[1:-1]).intersection(FOR_NOTEBOOKS)
     ]
     files = {path.as_posix(): ROOT / path for path in ours}
-    files |= {f"ottools/lessons/{path.name}": path for path in sorted(LESSONS.glob("*.py"))}  # a lecturer's
+    material = (path for folder in FOLDERS for path in sorted(folder.glob("*.py")))
+    files |= {f"ottools/lessons/{path.relative_to(LESSONS).as_posix()}": path for path in material}
     return {f"{runtime.SITE_PACKAGES}/{name}": path.read_bytes() for name, path in files.items()}

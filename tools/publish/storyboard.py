@@ -10,8 +10,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from ottools.course.markup import markdown
 from ottools.questions import Asked, Option
+from sinkhorn_course.markup import markdown
 from tools.publish import cells, live
 
 

@@ -7,7 +7,6 @@ import json
 import sys
 from contextlib import suppress
 from typing import Any
-from unittest.mock import MagicMock
 
 import ottools
 from tools.publish.page import scipy_in_numpy
@@ -24,7 +23,7 @@ def runs_in_a_page(names: list[str]) -> set[str]:
     scipy_in_numpy.install()
     sys.meta_path.insert(0, finder)
     for name in names:
-        with suppress(ImportError, ottools.exercises.MissingPackage):
+        with suppress(ImportError):
             task = ottools.exercise(name)
             task.oracle(*task.cases()[0].values())  # which may import more
             found.add(name)
@@ -36,7 +35,6 @@ def runs_in_a_page(names: list[str]) -> set[str]:
 
 if __name__ == "__main__":
     in_page = runs_in_a_page(sys.argv[1:])
-    sys.modules["torch"] = MagicMock()  # hints are only text, for which nobody should download gigabytes
     about = {
         task.name: {"hints": task.hints, "solution": task.solution_text, "in_page": task.name in in_page}
         for task in map(ottools.exercise, sys.argv[1:])

@@ -108,9 +108,10 @@ function paintMarks(svg, marks) {
 /**
  * One request is in flight at a time. While it is, a move replaces the move of the same thing that waits.
  * @param {Send} send
+ * @param {() => boolean} isShown
  * @param {(isLate: boolean) => void} tell told when a request leaves, and again if its answer is late
  */
-function messenger(send, tell) {
+function messenger(send, isShown, tell) {
   /** @type {{event: Data, files?: ArrayBuffer[]}[]} */
   const waiting = [];
   const own = Math.random().toString(36).slice(2); // two views may share an explorer
@@ -121,8 +122,19 @@ function messenger(send, tell) {
     const [{ event, files }] = waiting.splice(0, 1);
     asked = `${own} ${count++}`;
     tell(false);
-    timer = setTimeout(tell, PATIENCE, true);
+    timer = setTimeout(repeat, PATIENCE, PATIENCE);
     send({ ...event, id: asked }, files);
+  }
+
+  /**
+   * The request or its answer may have been lost, so ask for the present view, under the same id.
+   * @param {number} waited milliseconds
+   */
+  function repeat(waited) {
+    tell(true);
+    const longer = Math.min(2 * waited, 60_000);
+    timer = setTimeout(repeat, longer, longer);
+    if (isShown()) send({ type: "repeat", id: asked });
   }
 
   return {
@@ -417,7 +429,7 @@ export function mount(parent, first, send) {
   };
   for (const element of [challenge, message]) assign(element, { role: "status" });
   assign(headline, { "aria-live": "polite" });
-  const { ask, answered, isIdle } = messenger(send, (isLate) => {
+  const { ask, answered, isIdle } = messenger(send, () => root.isConnected, (isLate) => {
     root.dataset.busy = "true";
     write(late, isLate ? "Waiting for Python…" : "");
   });

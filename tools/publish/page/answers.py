@@ -1,25 +1,22 @@
-"""Checking an answer that was written in a page, among the names that it would have in the notebook."""
+"""Checking an answer that was written in a page, after all the code above it has run from the top."""
 
 import ast
-import dis
 import io
 import json
 import linecache
 import traceback
-from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout
 from types import CodeType
 from typing import Any, NoReturn
 
 import ottools
-from ottools.exercises.checker.attempt import attempt
-from ottools.exercises.checker.errors import explain
-from ottools.exercises.checker.feedback import Feedback
-from ottools.exercises.checker.watch import Stopped
+from ottools.checker.attempt import attempt
+from ottools.checker.errors import explain
+from ottools.checker.feedback import Feedback
+from ottools.checker.watch import Stopped
 
-Step = dict[
-    str, Any
-]  # a statement of the lesson or an earlier answer: `code`, and what it `needs` and `sets`
+# A statement of the lesson, with the names that it `sets`, or the `code` that `answers` an earlier exercise.
+Step = dict[str, Any]
 
 LONGEST_OUTPUT = 4000  # characters
 LESSON = "site-packages/lesson"  # a library to the checker, which then blames the learner's own line
@@ -78,7 +75,7 @@ def _verdict(name: str, text: str, steps: list[Step]) -> Feedback:
         return Feedback("Not yet", f"Python cannot read line {error.lineno or 1}.", evidence)
     names: dict[str, Any] = {"__name__": "__main__", "ottools": ottools, "task": task}
     with redirect_stdout(Printed()):
-        for step in _needed(code, steps):
+        for step in steps:
             _run_step(step, names, task.steps)
     names.pop(name, None)
 
@@ -90,7 +87,7 @@ def _verdict(name: str, text: str, steps: list[Step]) -> Feedback:
         return Feedback("Not yet", f"{complaint} {advice}".strip(), evidence)
     if name not in names:
         return Feedback("Not yet", f"Your answer must be called `{name}`, and nothing here has that name.")
-    verdict = task._verdict(names[name])
+    verdict = task.verdict(names[name])
     if verdict.heading == "Not started":
         verdict.text = "Replace the `...` with your answer. There are hints below."
     return verdict
@@ -102,48 +99,13 @@ def _compiled(text: str, name: str) -> CodeType:
     return compile(ast.parse(text, filename), filename, "exec")
 
 
-def _names(code: CodeType, *operations: str) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname in operations)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner, *operations)
-
-
-def _needed(answer: CodeType, steps: list[Step]) -> list[Step]:
-    """The steps that the answer depends on, in their order. The others could be slow, or never end."""
-    for step in steps:
-        if "answers" in step:
-            step["needs"], step["sets"] = [], [step["answers"]]
-            with suppress(SyntaxError):
-                code = _compiled(step["code"], step["answers"])
-                step["needs"] = list(_names(code, "LOAD_NAME"))
-                # A name that the lesson sets keeps the lesson's meaning, whatever an earlier answer tried.
-                lessons = {name for other in steps if "answers" not in other for name in other["sets"]}
-                step["sets"] += set(_names(code, "STORE_NAME")) - lessons
-    chosen: dict[int, Step] = {}
-    waiting = [(name, len(steps)) for name in _names(answer, "LOAD_NAME", "LOAD_GLOBAL")]
-    while waiting:
-        name, before = waiting.pop()
-        k = next((k for k in reversed(range(before)) if name in steps[k]["sets"]), None)
-        if k is not None and k not in chosen:
-            chosen[k] = steps[k]
-            waiting += [(name, k) for name in steps[k]["needs"]]
-            with suppress(SyntaxError):  # a function reads its names when it is called
-                waiting += [(name, len(steps)) for name in _names(_code_of(steps[k]), "LOAD_GLOBAL")]
-    return [chosen[k] for k in sorted(chosen)]
-
-
-def _code_of(step: Step) -> CodeType:
-    if "answers" in step:
-        return _compiled(step["code"], step["answers"])
-    return compile(step["code"], LESSON, "exec")
-
-
 def _run_step(step: Step, names: dict[str, Any], limit: int) -> None:
-    if attempt(lambda: exec(_code_of(step), names), {}, limit).error is None:
-        return
-    if "answers" in step:
-        reason = f"Your answer to {step['answers']}, above, does not run. Check that one first."
-        names.update({name: Absent(name, reason) for name in step["sets"] if name not in names})
-    else:
+    if name := step.get("answers"):
+        if attempt(lambda: exec(_compiled(step["code"], name), names), {}, limit).error is not None:
+            names.setdefault(
+                name, Absent(name, f"Your answer to {name}, above, does not run. Check that one first.")
+            )
+    elif step["code"] is None:
+        names.update({name: Absent(name, f"{name} takes too long for this page.") for name in step["sets"]})
+    elif attempt(lambda: exec(compile(step["code"], LESSON, "exec"), names), {}).error is not None:
         names.update({name: Absent(name) for name in step["sets"]})

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from ottools.explorers import Explorer
-from ottools.explorers.recipes import revive
+from ottools.explorers import Explorer, revive
 
 _awake: dict[int, Explorer] = {}
 

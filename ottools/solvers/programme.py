@@ -1,0 +1,101 @@
+"""Two methods for lesson 02's linear programme: POT's network simplex, and SciPy's HiGHS."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ottools.checks import Mask, Matrix, Vector
+from ottools.results import ConvergenceError
+from ottools.solvers.entropic import sinkhorn
+from ottools.solvers.swaps import staircase
+
+FEW_ROUTES = 2_500  # HiGHS solves these in milliseconds, which is far less than POT takes to load
+# HiGHS works to an absolute tolerance of 1e-7. At these sizes that is 13 digits of the costs and weights.
+SCALE = 2.0**20
+NEW_ROUTES = 4  # for each place in each round of `by_highs`; 2 and 8 were slower on clouds of 1,000 points
+
+Solution = tuple[Matrix, Vector, Vector]
+
+
+def solve(costs: Matrix, source: Vector, target: Vector) -> Solution:
+    """The cheapest plan and its prices."""
+    emd = _emd() if costs.size > FEW_ROUTES else None
+    if emd is None:
+        return by_highs(costs, source, target)
+    # POT wants the totals equal to an absolute 1e-8, which rounding would miss on weights as large as SCALE.
+    arrays = source / SCALE, target / SCALE, np.ascontiguousarray(costs)
+    plan, log = emd(*arrays, numItermax=2**62, log=True, center_dual=False, check_marginals=False)
+    if log["warning"]:
+        raise RuntimeError(f"The network simplex did not solve the problem: {log['warning']}")
+    plan *= SCALE
+    return plan, log["u"] - log["u"].min(), log["v"] + log["u"].min()
+
+
+@cache
+def _emd() -> Callable[..., Any] | None:
+    """POT's solver, or None if POT is missing or broken.
+
+    POT imports torch, JAX, CuPy and TensorFlow unless these variables forbid it. We forget that import
+    afterwards, so that the user's own `import ot` still gets all of them.
+    """
+    names = {f"POT_BACKEND_DISABLE_{library}" for library in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")}
+    added, loaded = names - os.environ.keys(), set(sys.modules)
+    os.environ.update(dict.fromkeys(added, "1"))
+    try:
+        from ot import emd
+
+        return emd
+    except Exception:  # a broken library may raise anything
+        return None
+    finally:
+        for name in added:
+            del os.environ[name]
+        for name in set(sys.modules) - loaded:
+            if name.partition(".")[0] == "ot":
+                del sys.modules[name]
+
+
+def by_highs(costs: Matrix, source: Vector, target: Vector) -> Solution:
+    """Solve on a few routes, add those that undercut the prices most, and repeat until none does."""
+    if costs.size <= FEW_ROUTES:
+        return _on_routes(np.ones(costs.shape, dtype=bool), costs, source, target)
+    routes = np.zeros(costs.shape, dtype=bool)
+    routes[staircase(source, target)[0]] = True  # these can carry everything
+    try:  # the entropic plan shows which other routes are worth trying first
+        guess = sinkhorn(costs, source, target, SCALE / 3000, tol=1e-3, max_iter=1000)
+    except ConvergenceError as error:
+        guess = error.result
+    slack = costs - guess.f[:, None] - guess.g
+    while True:
+        for axis, length in enumerate(costs.shape):
+            count = min(NEW_ROUTES, length)
+            lowest = np.argpartition(slack, count - 1, axis).take(range(count), axis)
+            np.put_along_axis(routes, lowest, True, axis)
+        plan, f, g = _on_routes(routes, costs, source, target)
+        slack = np.where(routes, np.inf, costs - f[:, None] - g)
+        if slack.min() >= -1e-7:
+            return plan, f, g
+
+
+def _on_routes(routes: Mask, costs: Matrix, source: Vector, target: Vector) -> Solution:
+    from scipy.optimize import linprog
+    from scipy.sparse import csr_array
+
+    (n, m), (rows, columns) = costs.shape, routes.nonzero()
+    places = np.concatenate([rows, n + columns]), np.tile(np.arange(len(rows)), 2)
+    sums, weights = csr_array((np.ones(2 * len(rows)), places), (n + m, len(rows))), np.r_[source, target]
+    # HiGHS rejects a right answer whose total cost is lost in the rounding of the prices. A toll on every
+    # route then makes the total large, and changes no plan.
+    for toll in (0, SCALE):
+        answer = linprog(
+            costs[routes] + toll, A_eq=sums, b_eq=weights, method="highs-ds", options={"presolve": False}
+        )
+        if answer.success:
+            plan = np.zeros((n, m))
+            plan[routes] = answer.x.clip(0)
+            return plan, answer.eqlin.marginals[:n] - toll, answer.eqlin.marginals[n:]
+    raise RuntimeError(f"HiGHS did not solve the linear programme: {answer.message}")

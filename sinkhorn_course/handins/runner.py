@@ -1,0 +1,157 @@
+"""Runs one learner's notebooks in a real kernel, from the top, so that a bad cell costs that cell only."""
+
+import logging
+import os
+import subprocess
+import textwrap
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient import NotebookClient
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbformat.v4 import new_code_cell, new_notebook
+from traitlets.config import Config
+
+from ottools.course.notebook import exercise_names
+from sinkhorn_course import kernels
+from sinkhorn_course.handins import in_kernel
+from sinkhorn_course.handins.copies import Cell, Copy
+from sinkhorn_course.handins.scratch import Scratch
+
+LONGEST_START = 120  # seconds for a kernel to start, and again for the lesson's imports
+SHORTEST_SHARE = 1  # seconds
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}  # a core a kernel
+QUIET = logging.Logger(__name__, logging.CRITICAL)  # what nbclient would log goes into the report
+
+
+class NoKernel(Exception):
+    """A kernel does not start, which is no fault of a learner's."""
+
+
+class Kernel(NotebookClient):
+    """It keeps no output, of which there may be no end, and it never answers a widget.
+
+    An answer to `interact` can stall nbclient: https://github.com/jupyter/nbclient/issues/312
+    """
+
+    def __init__(self) -> None:
+        config = Config({"KernelManager": {"transport_encryption": kernels.ENCRYPTION}})
+        manager = AsyncKernelManager(kernel_spec_manager=kernels.OwnPython(), config=config, log=QUIET)
+        super().__init__(new_notebook(cells=[new_code_cell()]), manager, log=QUIET, record_timing=False)
+        self.allow_errors = self.interrupt_on_timeout = self.raise_on_iopub_timeout = True
+        self.error_on_timeout = {"ename": "Timeout", "evalue": "", "traceback": [], "is_stopped": True}
+        self.extra_arguments, self.startup_timeout = [f"--ext={in_kernel.__name__}"], LONGEST_START
+        self.on_cell_executed = lambda execute_reply, **_: self.reply.update(execute_reply["content"])
+        self.manager, self.report, self.reply = manager, dict[str, Any](), dict[str, Any]()
+        # An empty folder, so that neither a learner's modules nor the marker's settings affect the start.
+        self.home = TemporaryDirectory(prefix="sinkhorn-", ignore_cleanup_errors=True)
+        variables, nowhere = os.environ | ONE_THREAD | {"IPYTHONDIR": self.home.name}, subprocess.DEVNULL
+        self.start_new_kernel(cwd=self.home.name, env=variables, stdout=nowhere, stderr=nowhere)
+        self.start_new_kernel_client()
+
+    def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> None:
+        self.report = msg["content"].get("metadata", {}).get(in_kernel.REPORT, self.report)
+        if msg["msg_type"] == "status":
+            super().process_message(msg, cell, cell_index)
+
+    def run(self, code: str, seconds: float) -> tuple[str, bool]:
+        """What went wrong in the cell, if anything, and whether the kernel can go on."""
+        self.reply, self.timeout = {}, round(seconds)
+        stopped = f"was stopped after {self.timeout} seconds"
+        try:
+            self.execute_cell(new_code_cell(code), 0)
+        except CellTimeoutError:  # it did not heed the interrupt
+            return stopped, False
+        except DeadKernelError:
+            return "crashed Python", False
+        if any(payload.get("source") == "ask_exit" for payload in self.reply.get("payload", ())):
+            return "ended Python", False
+        if self.reply["status"] == "ok" or self.reply.get("is_stopped"):
+            return "" if self.reply["status"] == "ok" else stopped, True
+        error = f"{self.reply.get('ename')}: {self.reply.get('evalue')}"
+        return f"raised {textwrap.shorten(error[:1000], 120, placeholder='…').rstrip(':')}", True
+
+    def close(self) -> None:
+        """Outside Windows, this also ends the processes that the cells have started."""
+        if self.kc:
+            self.kc.stop_channels()
+        run_sync(self.manager.shutdown_kernel)(now=True)
+        self.home.cleanup()
+
+
+@dataclass
+class Outcome:
+    verdicts: dict[str, str] = field(default_factory=dict)
+    troubles: dict[int, str] = field(default_factory=dict)  # by the cell's number
+
+
+class Runner:
+    """A kernel takes a second to start, so the learner's next notebook gets the same one if it can."""
+
+    def __init__(self) -> None:
+        self.kernel: Kernel | None = None
+        self.is_abandoned = False
+
+    def run(self, copy: Copy, exercises: list[str], scratch: Scratch, seconds: float) -> Outcome:
+        outcome, left = Outcome(), seconds
+        last_work = max(cell.number for cell in copy.cells if not cell.is_given)
+        for cell in copy.cells:
+            if cell.number > last_work:  # a stub that is as the course wrote it needs no run
+                outcome.verdicts |= dict.fromkeys(exercise_names(cell.code), "Not started")
+        unfinished: set[int] = set()
+        waiting: list[Cell] | None = None
+        while waiting != []:
+            if waiting is None:  # after a crash too, since the names from the cells above are lost
+                kernel = self._begin(scratch, copy)
+                waiting = [cell for cell in copy.cells if cell.number not in unfinished]
+                continue
+            cell = waiting.pop(0)
+            if cell.number > last_work and outcome.verdicts.keys() >= set(exercises):
+                break
+            if round(left) <= 0:  # nbclient counts whole seconds
+                outcome.troubles[0] = f"its {seconds:g} seconds ran out before {cell}"
+                break
+            # Half of what is left, so that after an endless cell the rest still have their turn.
+            share, began = max(left / 2 if waiting else left, SHORTEST_SHARE), time.monotonic()
+            is_imports = cell is copy.cells[0] and cell.is_given
+            trouble, can_go_on = kernel.run(cell.code, LONGEST_START if is_imports else share)
+            left -= 0 if is_imports else min(time.monotonic() - began, share)
+            outcome.verdicts |= kernel.report["verdicts"]
+            if trouble:
+                outcome.troubles[cell.number] = f"{cell} {trouble}"
+                if not trouble.startswith("raised"):
+                    unfinished.add(cell.number)
+            if not can_go_on:
+                self.close()
+                waiting = None
+        if outcome.troubles or not kernel.report["is_reusable"]:
+            self.close()
+        return outcome
+
+    def _begin(self, scratch: Scratch, copy: Copy) -> Kernel:
+        places = str(scratch.restored()), str(copy.name.parent)
+        for _ in range(3):  # another program can take the kernel's port while it starts
+            with suppress(RuntimeError):
+                if not self.is_abandoned:
+                    kernel = self.kernel = self.kernel or Kernel()
+                    code = f"__import__('sys').modules[{in_kernel.__name__!r}].begin{places!a}"
+                    if kernel.run(code, LONGEST_START) == ("", True) and not self.is_abandoned:
+                        return kernel
+            self.close()
+        raise NoKernel
+
+    def close(self) -> None:
+        kernel, self.kernel = self.kernel, None
+        if kernel:
+            kernel.close()
+
+    def abandon(self) -> None:
+        """Any thread may call this. The one in `run` then finds its kernel dead, and starts no other."""
+        self.is_abandoned = True
+        if (kernel := self.kernel) and (provisioner := kernel.manager.provisioner):
+            run_sync(provisioner.kill)()
