@@ -68,9 +68,8 @@ def main(arguments: "list[str]") -> int:
     is_fresh = not parts.has("libraries")
     for part in ("libraries", "course"):
         if not parts.add(part, again=command == "setup"):
-            if command == "setup" or not (
-                environment.is_whole() and "sinkhorn_course" in environment.packages()
-            ):
+            is_usable = environment.is_whole() and "sinkhorn_course" in environment.packages()
+            if command == "setup" or not is_usable:
                 sys.exit("Run the same command again once that is put right.")
             print("Carrying on with what is installed.", flush=True)  # likely a new edition, and no network
     if command == "setup":

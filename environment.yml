@@ -8,7 +8,7 @@ dependencies:
   - anywidget>=0.9.18
   - ipywidgets>=8.1,<9
   - numpy>=2
-  - scipy>=1.15
+  - scipy>=1.15.3
   - matplotlib-base>=3.9
   - threadpoolctl>=3.5
   - pillow>=11
@@ -17,7 +17,7 @@ dependencies:
   - nbval>=0.11
   - pytest>=8
   - pytest-xdist
-  - pandas
+  - pandas>=2.2.2
   - pot>=0.9.5
   - nodejs>=20
   - pip

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from contextlib import ExitStack, chdir, suppress
 from pathlib import Path
 
@@ -58,7 +59,7 @@ def _by_running(notebook: Notebook, path: Path) -> list[tuple[Cell, Question]]:
         shell = InteractiveShell.instance(user_ns={"ottools": ottools}, ipython_dir=str(folder.parent))
         stack.callback(InteractiveShell.clear_instance)
         for number, cell in enumerate(notebook["cells"], 1):
-            with capture_output(display=False):
+            with capture_output(display=False), warnings.catch_warnings(action="ignore"):
                 done = shell.run_cell(text_of(cell) if cell["cell_type"] == "code" else "")
             error = done.error_before_exec or done.error_in_exec
             cause = f"{type(error).__name__}: {error}" if error else "Its last line must be the question."

@@ -168,7 +168,7 @@ def test_points_are_paired_with_their_weights_and_coordinates():
 def test_a_result_gives_tables_with_the_labels_that_came_in():
     costs = COSTS.set_axis(pd.Index([10, 20, 30], name="shop"), axis=1)
     best = ottools.exact(costs, SOURCE, TARGET.set_axis([30, 20, 10]))
-    assert (best.table() * costs).sum(axis=None) == best.cost == 10
+    assert (best.table() * costs).to_numpy().sum() == best.cost == 10
     pd.testing.assert_index_equal(best.table().columns, costs.columns)
     routes = best.routes()
     assert routes.iloc[0].to_dict() == {

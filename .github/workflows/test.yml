@@ -42,3 +42,6 @@ jobs:
           .venv/bin/python -m mypy
           npm install --no-package-lock --no-audit --no-fund
           npm run lint
+      - name: Test on the newest Python, and on the oldest libraries
+        if: runner.os == 'Linux' && matrix.python == '3.11'
+        run: bash .ci/versions

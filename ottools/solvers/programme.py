@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ottools.solvers.swaps import staircase
 FEW_ROUTES = 2_500  # HiGHS solves these in milliseconds, which is far less than POT takes to load
 # HiGHS works to an absolute tolerance of 1e-7. At these sizes that is 13 digits of the costs and weights.
 SCALE = 2.0**20
-NEW_ROUTES = 4  # for each place in each round of `by_highs`; 2 and 8 were slower on clouds of 1,000 points
+NEW_ROUTES = 4  # for each place in each round of `by_highs`
 
 Solution = tuple[Matrix, Vector, Vector]
 
@@ -88,14 +89,19 @@ def _on_routes(routes: Mask, costs: Matrix, source: Vector, target: Vector) -> S
     (n, m), (rows, columns) = costs.shape, routes.nonzero()
     places = np.concatenate([rows, n + columns]), np.tile(np.arange(len(rows)), 2)
     sums, weights = csr_array((np.ones(2 * len(rows)), places), (n + m, len(rows))), np.r_[source, target]
+    rules, methods = np.ones(n + m, dtype=bool), ["highs-ds"]
+    if costs.size > FEW_ROUTES:
+        # The interior-point method also ends on a corner, and here it is up to 100 times as fast. One rule
+        # follows from the others, and contradicts them when a long sum is rounded, so it is left out.
+        rules[weights.argmax()], methods = False, ["highs-ipm", "highs-ds"]
     # HiGHS rejects a right answer whose total cost is lost in the rounding of the prices. A toll on every
     # route then makes the total large, and changes no plan.
-    for toll in (0, SCALE):
-        answer = linprog(
-            costs[routes] + toll, A_eq=sums, b_eq=weights, method="highs-ds", options={"presolve": False}
-        )
-        if answer.success:
-            plan = np.zeros((n, m))
-            plan[routes] = answer.x.clip(0)
-            return plan, answer.eqlin.marginals[:n] - toll, answer.eqlin.marginals[n:]
+    for method, toll in product(methods, (0, SCALE)):
+        problem = {"c": costs[routes] + toll, "A_eq": sums[rules], "b_eq": weights[rules]}
+        # The interior-point method takes some tens of steps, or else it has stalled and would never end.
+        options = {"presolve": False, "maxiter": 200 if method == "highs-ipm" else None}
+        if (answer := linprog(**problem, method=method, options=options)).success:
+            plan, prices = np.zeros((n, m)), np.zeros(n + m)
+            plan[routes], prices[rules] = answer.x.clip(0), answer.eqlin.marginals
+            return plan, prices[:n] - toll, prices[n:]
     raise RuntimeError(f"HiGHS did not solve the linear programme: {answer.message}")

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ottools.course.edition import lessons
-from ottools.course.notebook import Notebook, exercise_names, parse, read, text_of
+from ottools.course.notebook import Notebook, exercise_names, parse, read, tags_of, text_of
 from ottools.material import defined_in
 from sinkhorn_course.base import Mark, base_of, mark, shared_cells
 from sinkhorn_course.handins.files import LIMITS, File, Tree
@@ -29,6 +29,7 @@ class Cell:
     number: int  # from 1, counting cells of every kind
     code: str
     is_given: bool  # it is as the course wrote it
+    is_exercise: bool  # by its tag, it holds both an answer and its check
 
     def __str__(self) -> str:
         return f"cell {self.number} (`{self.code.splitlines()[0][:50]}`)"
@@ -124,7 +125,7 @@ def _lessons_of(notebook: Notebook, name: PurePosixPath, edition: list[Lesson]) 
 def _cells(notebook: Notebook, lesson: Lesson) -> list[Cell]:
     given = {known.content for known in lesson.marks + base_of(notebook, lesson.path.name)[1]}
     return [
-        Cell(number, text_of(cell), mark(cell).content in given)
+        Cell(number, text_of(cell), mark(cell).content in given, "exercise" in tags_of(cell))
         for number, cell in enumerate(notebook["cells"], 1)
         if cell["cell_type"] == "code" and text_of(cell)
     ]

@@ -48,6 +48,6 @@ def _notes(hand_in: HandIn) -> list[str]:
 
 def _names(paths: list[Path]) -> list[str]:
     """Each path, without the folders that they all lie in."""
-    wholes = [Path(os.path.abspath(path)).parts for path in paths]
-    shared = len(os.path.commonprefix([parts[:-1] for parts in wholes]))
-    return [as_text(Path(*parts[shared:]).as_posix()) for parts in wholes]
+    wholes = [Path(os.path.abspath(path)) for path in paths]
+    shared = [folder for folder in wholes[0].parents if all(folder in path.parents for path in wholes)]
+    return [as_text((path.relative_to(shared[0]) if shared else path).as_posix()) for path in wholes]

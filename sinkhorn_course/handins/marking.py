@@ -69,12 +69,7 @@ class Marking:
             elif copy.has_work and lesson.exercises:
                 if copy.tree not in scratches:
                     scratches[copy.tree] = stack.enter_context(Scratch(copy.tree))
-                outcome = runner.run(copy, lesson.exercises, scratches[copy.tree], self.seconds)
-                report.verdicts = {
-                    name: outcome.verdicts.get(name, "Not checked") for name in report.verdicts
-                }
-                report.has_work = True
-                report.trouble = [trouble for _, trouble in sorted(outcome.troubles.items())]
+                runner.run(copy, report, scratches[copy.tree], self.seconds)
                 if report.trouble and copy.tree.too_large:
                     hand_in.notes.append(f"cells could not see {copy.tree.too_large[0]}: {LIMITS}")
             return report

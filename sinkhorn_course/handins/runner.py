@@ -6,7 +6,6 @@ import subprocess
 import textwrap
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -20,11 +19,11 @@ from traitlets.config import Config
 from ottools.course.notebook import exercise_names
 from sinkhorn_course import kernels
 from sinkhorn_course.handins import in_kernel
-from sinkhorn_course.handins.copies import Cell, Copy
+from sinkhorn_course.handins.copies import Copy
+from sinkhorn_course.handins.results import Report
 from sinkhorn_course.handins.scratch import Scratch
 
 LONGEST_START = 120  # seconds for a kernel to start, and again for the lesson's imports
-SHORTEST_SHARE = 1  # seconds
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}  # a core a kernel
 QUIET = logging.Logger(__name__, logging.CRITICAL)  # what nbclient would log goes into the report
 
@@ -84,12 +83,6 @@ class Kernel(NotebookClient):
         self.home.cleanup()
 
 
-@dataclass
-class Outcome:
-    verdicts: dict[str, str] = field(default_factory=dict)
-    troubles: dict[int, str] = field(default_factory=dict)  # by the cell's number
-
-
 class Runner:
     """A kernel takes a second to start, so the learner's next notebook gets the same one if it can."""
 
@@ -97,41 +90,34 @@ class Runner:
         self.kernel: Kernel | None = None
         self.is_abandoned = False
 
-    def run(self, copy: Copy, exercises: list[str], scratch: Scratch, seconds: float) -> Outcome:
-        outcome, left = Outcome(), seconds
+    def run(self, copy: Copy, report: Report, scratch: Scratch, seconds: float) -> None:
+        """Fill in the report. The cells after the last with work run only while a verdict is missing."""
         last_work = max(cell.number for cell in copy.cells if not cell.is_given)
-        for cell in copy.cells:
-            if cell.number > last_work:  # a stub that is as the course wrote it needs no run
-                outcome.verdicts |= dict.fromkeys(exercise_names(cell.code), "Not started")
-        unfinished: set[int] = set()
-        waiting: list[Cell] | None = None
-        while waiting != []:
-            if waiting is None:  # after a crash too, since the names from the cells above are lost
-                kernel = self._begin(scratch, copy)
-                waiting = [cell for cell in copy.cells if cell.number not in unfinished]
-                continue
+        stubs = "\n".join(cell.code for cell in copy.cells if cell.number > last_work and cell.is_exercise)
+        verdicts, troubles = dict.fromkeys(exercise_names(stubs), "Not started"), dict[int, str]()
+        kernel, cells, waiting, left = self._begin(scratch, copy), list(copy.cells), list(copy.cells), seconds
+        while waiting and (waiting[0].number <= last_work or report.verdicts.keys() - verdicts.keys()):
             cell = waiting.pop(0)
-            if cell.number > last_work and outcome.verdicts.keys() >= set(exercises):
-                break
             if round(left) <= 0:  # nbclient counts whole seconds
-                outcome.troubles[0] = f"its {seconds:g} seconds ran out before {cell}"
+                troubles[0] = f"its {seconds:g} seconds ran out before {cell}"
                 break
             # Half of what is left, so that after an endless cell the rest still have their turn.
-            share, began = max(left / 2 if waiting else left, SHORTEST_SHARE), time.monotonic()
+            share, began = max(left / 2 if waiting else left, 1), time.monotonic()
             is_imports = cell is copy.cells[0] and cell.is_given
             trouble, can_go_on = kernel.run(cell.code, LONGEST_START if is_imports else share)
             left -= 0 if is_imports else min(time.monotonic() - began, share)
-            outcome.verdicts |= kernel.report["verdicts"]
+            verdicts |= kernel.report["verdicts"]
             if trouble:
-                outcome.troubles[cell.number] = f"{cell} {trouble}"
+                troubles[cell.number] = f"{cell} {trouble}"
                 if not trouble.startswith("raised"):
-                    unfinished.add(cell.number)
-            if not can_go_on:
+                    cells.remove(cell)
+            if not can_go_on:  # start again from the top, without the cells that did not come to an end
                 self.close()
-                waiting = None
-        if outcome.troubles or not kernel.report["is_reusable"]:
+                kernel, waiting = self._begin(scratch, copy), list(cells)
+        if troubles or not kernel.report["is_reusable"]:
             self.close()
-        return outcome
+        report.verdicts = {name: verdicts.get(name, "Not checked") for name in report.verdicts}
+        report.has_work, report.trouble = True, [troubles[number] for number in sorted(troubles)]
 
     def _begin(self, scratch: Scratch, copy: Copy) -> Kernel:
         places = str(scratch.restored()), str(copy.name.parent)

@@ -112,9 +112,7 @@ def test_a_lesson_that_was_only_run_is_not_run_again_even_in_an_older_edition(mo
     nbformat.write(newer, lesson)
 
     runs = []
-    monkeypatch.setattr(
-        runner.Runner, "run", lambda _, copy, *__: runs.append(copy.name.name) or runner.Outcome()
-    )
+    monkeypatch.setattr(runner.Runner, "run", lambda _, copy, *__: runs.append(copy.name.name))
     assert said("me").endswith(f"Next: open {FIRST}, and write total_stock.\n") and not runs
     copy.cells[1].source += "\n# mine"
     nbformat.write(copy, f"me/{FIRST}")
@@ -274,10 +272,21 @@ def test_what_is_right_in_the_notebook_is_right_here(cells):
 @pytest.mark.slow
 def test_cells_run_from_the_top_and_stop_after_the_last_with_work(tmp_path):
     cells = [f"print({k}, end='', file=open({str(tmp_path / 'ran')!r}, 'a'))" for k in range(3)]
-    write(edition.FOLDER / SECOND, *cells[:2], answer(STUBS[0]), cells[2], answer(STUBS[1]))
-    write("ann/x.ipynb", *cells[:2], RIGHT, cells[2], answer(STUBS[1]))
-    assert list(examine("ann").verdicts.values()) == ["Correct", "Not started"]
+    lesson = nbformat.reads(notebook(*cells[:2], answer(STUBS[0]), cells[2], answer(STUBS[1])), 4)
+    lesson.cells[4].metadata.tags = ["exercise"]
+    nbformat.write(lesson, edition.FOLDER / SECOND)
+    lesson.cells[2].source = RIGHT
+    nbformat.write(lesson, "x.ipynb")
+    assert list(examine("x.ipynb").verdicts.values()) == ["Correct", "Not started"]
     assert Path("ran").read_text() == "01"
+
+
+@pytest.mark.slow
+def test_a_check_in_a_cell_of_its_own_below_the_work_is_run():
+    check = 'import ottools\nottools.exercise("amounts_sent").check(mine)'
+    write(edition.FOLDER / SECOND, "def mine(plan): ...", check)
+    write("x.ipynb", "def mine(plan): return plan.sum(1)", check)
+    assert examine("x.ipynb").passed == 1
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Independent answers to the exercises and questions of lesson 04."""
 
 import numpy as np
+import pytest
 from scipy import optimize, special, stats
 from scipy.optimize import minimize
 from scipy.special import xlogy
@@ -62,6 +63,7 @@ def entropic(costs=COSTS, reg=1.0, scale=1):
     return ot.sinkhorn(scale * SOURCE, scale * TARGET, costs, reg)
 
 
+@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # from the search in SciPy 1.15
 def test_share_of_the_cheapest():
     for (*costs, reg), answer in draws("share_of_the_cheapest"):
         found = minimize(

@@ -149,7 +149,7 @@ def test_whole_weights_give_whole_loads_on_few_routes(shape, either_method):
 
 @pytest.mark.parametrize("shape", [(20, 20_000), (30_000, 3), (1, 100_000)])
 @pytest.mark.parametrize("total", [1, 1e9])
-def test_many_equal_weights_whose_sum_rounds(shape, total):
+def test_many_equal_weights_whose_sum_rounds(shape, total, either_method):
     """On a line, the cheapest plan for the squared distance pairs equal quantiles."""
     random = np.random.default_rng(0)
     x, y = (np.sort(random.random(size)) for size in shape)

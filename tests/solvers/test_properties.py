@@ -83,7 +83,8 @@ def test_exact_comes_with_prices_that_prove_it(make, seeds, method, monkeypatch)
     monkeypatch.setattr("ottools.solvers.programme.FEW_ROUTES", np.inf if method == "HiGHS" else 0)
     if method != "network simplex":
         monkeypatch.setattr("ottools.solvers.programme._emd", lambda: None)
-    for seed in [*seeds[::4], 155, 2968, 4494]:  # in these, free routes carry everything beside huge ones
+    # At 680 the interior-point method stalls. In the other three, free routes carry all beside huge ones.
+    for seed in [*seeds[::4], 680, 155, 2968, 4494]:
         print("seed", seed)
         costs, source, target, _ = make(np.random.default_rng(seed))
         best = ottools.exact(costs, source, target)

@@ -28,10 +28,16 @@ def ask(*arguments: str) -> str:
 
 
 @cache
-def site() -> Path:
-    """The folder of the packages."""
+def _site() -> Path:
     code = "import sys, sysconfig, tomllib; assert sys.prefix != sys.base_prefix; "  # tomllib came with 3.11
     return Path(ask("-c", f"{code}print(sysconfig.get_path('purelib'))") or FOLDER / "missing")
+
+
+def site() -> Path:
+    """The folder of the packages."""
+    if not _site().is_dir():  # we or another start may have made the environment since we last asked
+        _site.cache_clear()
+    return _site()
 
 
 def packages() -> dict[str, str]:
@@ -66,6 +72,10 @@ def stamps() -> dict[str, object]:
     with suppress(OSError, ValueError):
         return json.loads((site() / "course.json").read_bytes()) if not CHANGING.exists() else {}
     return {}
+
+
+def stamp(part: str, arguments: list[str]) -> None:
+    write_json(site() / "course.json", stamps() | {part: arguments})
 
 
 def write_json(path: Path, value: object) -> None:

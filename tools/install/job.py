@@ -19,7 +19,7 @@ PIP = {
     "PYTHONIOENCODING": "utf-8",
 }
 NETWORK = "The package index could not be reached. Check your network, and pip's proxy settings."
-NO_BUILD = f"pip finds no recent build of it for Python {sys.version.split()[0]} on this system."
+NO_BUILD = f"pip finds no recent build of it for Python {sys.version.split()[0]} here. Try an older Python."
 CONFLICT = "Its versions conflict with pip's constraints, or with those in .venv, which you can delete."
 CAUSES = {  # the first pattern that is in the log gives the cause
     r"No space left|not enough space|quota exceeded": "The disk is full.",
@@ -28,8 +28,8 @@ CAUSES = {  # the first pattern that is in the log gives the cause
     r"CERTIFICATE_VERIFY_FAILED": "The package index's certificate is not trusted. See pip's setting `cert`.",
     r"connection broken|Connection(Error|Pool)|IncompleteRead|incomplete.download|Failed to fetch": NETWORK,
     r"HASHES|Wheel .* is invalid": "A download arrived damaged.",
+    r"(?i)No matching distribution": NO_BUILD,
     r"ResolutionImpossible": CONFLICT,
-    r"No matching distribution": NO_BUILD,
 }
 
 

@@ -34,9 +34,7 @@ def has(name: str) -> bool:
     return environment.stamps().get(name) == PARTS[name][2]
 
 
-def _install(
-    name: str, wait: Callable[[str], None], again: bool = False, in_background: bool = False
-) -> None:
+def _install(name: str, wait: Callable[[str], None], again: bool, in_background: bool = False) -> None:
     (cache := environment.ROOT / ".cache").mkdir(exist_ok=True)
     with (cache / "install.lock").open("ab") as lock:
         while not environment.try_to_lock(lock):
@@ -44,10 +42,8 @@ def _install(
             if has(name) and not again:
                 return
         job = Job(wait, lock, in_background)
-        environment.site.cache_clear()  # the other start may have made the environment
         if not environment.is_whole():
             venv.create(environment.FOLDER, clear=True, symlinks=os.name != "nt")
-            environment.site.cache_clear()
             _tell_lessons()
         with environment.changing():
             if "pip" not in environment.packages():
@@ -56,9 +52,7 @@ def _install(
             LOG.write_bytes(b"")
             _, installer, arguments = PARTS[name]
             installer(job, *arguments)
-            environment.write_json(
-                environment.site() / "course.json", environment.stamps() | {name: arguments}
-            )
+            environment.stamp(name, arguments)
 
 
 def add(name: str, again: bool = False) -> bool:
@@ -105,7 +99,7 @@ def torch_in_the_background() -> Iterator[None]:
 
     def work() -> None:
         try:
-            _install("torch", wait, in_background=True)
+            _install("torch", wait, again=False, in_background=True)
         except (Failed, OSError) as failure:
             _tell_lessons(failed=f"{failure}\nThe installer's log is {LOG}")
             print(f"Could not install PyTorch. {failure} The next start will try again.", flush=True)
