@@ -41,7 +41,7 @@ def clone(tmp_path_factory):
     for name in ("README.md", "CHANGELOG.md", "LICENSE", *notebooks):
         (clone / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, clone / name)
-    (clone / "notebooks" / "week5.py").write_text(MODULE, encoding="utf-8")
+    (clone / "notebooks" / "material" / "week5.py").write_text(MODULE, encoding="utf-8")
     cells = [
         new_markdown_cell("# Gaps"),
         *map(new_code_cell, ["import numpy as np\nimport ottools", *CELLS]),
