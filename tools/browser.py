@@ -134,7 +134,7 @@ def stills(lesson: Path) -> dict[int, str]:
         place: output["metadata"]["explorer"]
         for place, cell in enumerate(json.loads(lesson.read_bytes())["cells"])
         for output in cell.get("outputs", ())
-        if "explorer" in output.get("metadata", ())
+        if output.get("metadata", {}).get("explorer")
     }
 
 

@@ -148,7 +148,7 @@ def lowest_cost_by_hand(random: np.random.Generator) -> Worked | None:
     ends = max(0, source[0] - target[1]), min(source[0], wanted)
     corners = [np.array([[x, source[0] - x], [wanted - x, source[1] - wanted + x]]) for x in ends]
     best, other = sorted(corners, key=lambda plan: (costs * plan).sum())
-    if other.flat[costs.argmin()] < best.flat[costs.argmin()]:  # greed must lead to the wrong corner
+    if other.flat[costs.argmin()] < best.flat[costs.argmin()]:  # the greedy plan must not be the best
         return None
     lowest, greedy = (costs * best).sum(), (costs * other).sum()
     return Worked(

@@ -120,7 +120,7 @@ EXERCISES = [
                 "The bound holds the logarithm of min(n, m).",
             ),
         },
-        vary=lambda case: [case | {"budget": 5.0 * case["m"]}] * (case["n"] > 1),
+        vary=lambda case: [case | {"budget": 5.0 * case["m"]}] if case["n"] > 1 else [],
     ),
 ]
 
@@ -135,7 +135,7 @@ def share_of_the_cheapest(random: np.random.Generator) -> Worked | None:
     def share(weights: np.ndarray) -> float:
         return float(weights[route] / weights.sum())
 
-    if number(share(terms.round(3)), 2) != number(share(terms), 2):  # the working must lead to the answer
+    if number(share(terms.round(3)), 2) != number(share(terms), 2):  # rounding by hand must agree
         return None
     return Worked(
         f"A factory may divide one tonne as it likes among three routes, with costs ${vector(costs)}$. "
