@@ -9,7 +9,7 @@
     python course.py test [PYTEST OPTIONS]  run every test, the lessons included
     python course.py refresh [LESSON ...]   for authors: store the lessons, executed, and the reference
 
-This file uses the standard library only, and syntax that an old Python can read far enough to refuse.
+This file uses the standard library only. An old Python can parse it, and so prints the message below.
 """
 
 import sys
@@ -43,7 +43,7 @@ WARM_UP = "import ipykernel.kernelapp, ottools.plots, ottools.explorers, scipy.o
 def running(
     *arguments: str, cwd: "Path | None" = None, to: "int | None" = None
 ) -> "Iterator[subprocess.Popen]":
-    """The environment's Python, which does not outlive the block. Its output goes `to` there."""
+    """The environment's Python, which does not outlive the block. `to` receives its output."""
     variables = {"SINKHORN_COURSE_FOLDER": str(ROOT / "my-course"), **VARIABLES}
     with subprocess.Popen([PYTHON, *arguments], cwd=cwd, env=variables, stdout=to, stderr=to) as process:
         try:

@@ -1,4 +1,4 @@
-"""`sinkhorn-course`: open a learner's folder of lessons, update it, or show their progress."""
+"""`sinkhorn-course`: open a learner's folder of lessons, update it, show progress, or write sheets."""
 
 import argparse
 import io

@@ -1,4 +1,4 @@
-"""The cells that use a name which an update has taken from them. This only advises, and changes no cell."""
+"""The cells that use a variable whose definition an update removed. This advises, and changes no cell."""
 
 import ast
 import symtable

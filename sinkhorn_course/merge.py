@@ -209,7 +209,7 @@ def _order(old: list[Slot], mine: list[Slot], new: list[Slot]) -> list[Slot]:
             end += 1
         return slice(start, end)
 
-    # A removed cell holds its place, below whatever came instead, for the learner's cells that followed it.
+    # Keep a removed cell's position, after its replacements, so that the learner's cells stay below them.
     for above, slot in pairwise([top, *old]):
         if not slot.edition:
             order.insert(new_cells_after(above).stop, slot)

@@ -12,7 +12,7 @@ UNFINISHED = ".unfinished"  # ends the name of a file that is still being writte
 
 
 def serialise(notebook: Notebook) -> bytes:
-    """The layout in which Jupyter saves. Half an emoji, which a browser can leave, stays a JSON escape."""
+    """The layout in which Jupyter saves. An unpaired surrogate, which UTF-8 lacks, stays a JSON escape."""
     text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
     return f"{text}\n".encode(errors="backslashreplace")
 

@@ -128,6 +128,11 @@ def run_cell(page: Page, place: int) -> Locator:
     return cell
 
 
+def run_all_above(page: Page, place: int) -> None:
+    go_to(page, place)
+    command(page, "notebook:run-all-above")
+
+
 def stills(lesson: Path) -> dict[int, str]:
     """The recipe of each explorer in a stored lesson, by the place of its cell."""
     return {

@@ -20,6 +20,8 @@ class Experiment(Explorer):
     recipe = None  # a page of the book cannot make the function again, and shows the still
 
     def __init__(self, function: Callable[..., Any], /, **ranges: tuple[float, float, float]) -> None:
+        if not callable(function):
+            raise ValueError("Pass the function itself, without brackets: Experiment(keeping, kept=...).")
         self.function, self.ranges, controls = function, ranges, {}
         defaults = {name: it.default for name, it in inspect.signature(function).parameters.items()}
         for name, limits in ranges.items():
@@ -39,7 +41,7 @@ class Experiment(Explorer):
         whole = [name for name, limits in self.ranges.items() if all(isinstance(it, int) for it in limits)]
         picture = self.function(**values | {name: round(values[name]) for name in whole})
         if not hasattr(picture, "scene"):
-            raise ValueError("The function must return a picture, such as `plots.plan(...)` gives.")
+            raise ValueError("The function must return a picture from `plots`, and not a matplotlib figure.")
         if picture.scene:
             return picture.scene
         width, height = 100 * picture.figure.get_size_inches()

@@ -1,4 +1,4 @@
-"""Runs one learner's notebooks in a real kernel, from the top, so that a bad cell costs that cell only."""
+"""Runs one learner's notebooks in a real kernel, from the top, and goes on after a bad cell."""
 
 import logging
 import os
@@ -91,7 +91,7 @@ class Runner:
         self.is_abandoned = False
 
     def run(self, copy: Copy, report: Report, scratch: Scratch, seconds: float) -> None:
-        """Fill in the report. The cells after the last with work run only while a verdict is missing."""
+        """Fill in the report. Below the learner's last edit, cells run only while a verdict is missing."""
         last_work = max(cell.number for cell in copy.cells if not cell.is_given)
         stubs = "\n".join(cell.code for cell in copy.cells if cell.number > last_work and cell.is_exercise)
         verdicts, troubles = dict.fromkeys(exercise_names(stubs), "Not started"), dict[int, str]()

@@ -43,7 +43,7 @@ class Scratch:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     with file.open() as source, path.open("xb") as target:
                         shutil.copyfileobj(source, target)
-                    os.utime(path, (10**9, 10**9))  # long ago, so that even a coarse clock shows a write
+                    os.utime(path, (10**9, 10**9))  # an old time, so that any later write is detected
                     self.as_copied[path] = _state(path)
         return self.root
 

@@ -38,3 +38,5 @@ def test_a_faulty_range_is_explained(limits):
 def test_a_function_that_returns_no_picture_is_explained():
     with pytest.raises(ValueError, match="must return a picture"):
         Experiment(lambda x: x, x=(0, 1, 1))
+    with pytest.raises(ValueError, match="without brackets"):
+        Experiment(plots.costs(examples.flour()), x=(0, 1, 1))

@@ -133,7 +133,7 @@ def test_run_drag_answer_save_and_reopen(folder, server, page):
     expect_a_still(shipping)
     expect_a_still(browser.go_to(page, place_of("Experiment", folder / "01_noodles.ipynb")))
     twin.reset()
-    run_all_above(page, place)
+    browser.run_all_above(page, place)
     expect_only(twin, browser.run_cell(page, place))
     nbformat.validate(nbformat.read(folder / "01_noodles.ipynb", as_version=4))
 
@@ -199,17 +199,12 @@ def test_an_explorer_and_the_cells_around_it_follow_each_other(folder, server, p
     expect_a_still(browser.go_to(page, 0))
 
 
-def run_all_above(page, place):
-    browser.go_to(page, place)
-    browser.command(page, "notebook:run-all-above")
-
-
 def test_a_middle_cell_on_a_new_kernel_is_told_what_to_do_and_then_works(folder, server, page):
     path = (folder / "05_derivation.ipynb").rename(folder / "my derivation.ipynb")
     browser.open_lesson(page, server, path.name)
     place = place_of("the dual at its prices", path)
     expect(browser.run_cell(page, place)).to_contain_text("Choose Run → Run All Above Selected Cell")
-    run_all_above(page, place)
+    browser.run_all_above(page, place)
     output = browser.run_cell(page, place).locator(".jp-OutputArea")
     expect(output).to_have_text(nbformat.read(path, as_version=4).cells[place].outputs[0].text)
 
@@ -223,7 +218,7 @@ def test_a_large_photograph_is_uploaded_and_saved_at_full_size(tmp_path, folder,
     lesson = folder / "12_colour_transfer.ipynb"
     browser.open_lesson(page, server, lesson.name)
     [(place, recipe)] = browser.stills(lesson).items()
-    run_all_above(page, place)
+    browser.run_all_above(page, place)
     explorer = browser.settle(browser.run_cell(page, place).locator(".ot-explorer"))
     first, twin = browser.shown(explorer), explorers.Recolour(path, revive(recipe).pair.swatch)
     assert first["headline"] != twin.headline

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from dataclasses import asdict
 from importlib.util import find_spec
 from itertools import pairwise
@@ -145,9 +146,10 @@ def test_it_has_questions_of_both_kinds_stored_as_the_bank_asks_them(path):
     assert len(kinds) >= 3 and set(kinds) == {True, False}
 
 
-def test_each_part_ends_with_a_review_and_every_question_is_asked():
-    last = {lesson.part: lesson.name for lesson in entries()[1:]}
-    assert [path.name for path in LESSONS if len(cells(path, tag="review")) >= 4] == list(last.values())
+def test_each_part_of_several_lessons_has_one_review_and_every_question_is_asked():
+    parts = Counter(lesson.part for lesson in entries()[1:])
+    reviewed = [about(path).part for path in LESSONS if len(cells(path, tag="review")) >= 4]
+    assert reviewed == [part for part, lessons in parts.items() if lessons > 1]
     assert {eval(cell.source).name for path in LESSONS for cell in cells(path, tag="question")} == set(
         modules("question")
     )

@@ -113,6 +113,7 @@ def in_jupyterlab(chosen: list[Path], folder: Path) -> Iterator[Timing]:
         for lesson in chosen:
             browser.open_lesson(page, server, lesson.name)
             for place, recipe in browser.stills(lesson).items():
+                browser.run_all_above(page, place)
                 yield timed(named(lesson, recipe), browser.run_cell(page, place).locator(".ot-explorer"))
             browser.command(page, "docmanager:save")
             page.goto("about:blank")

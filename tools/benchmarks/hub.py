@@ -340,6 +340,7 @@ def in_chromium(learner: Learner, screenshot: Path | None) -> None:
         page.locator(".jp-NotebookPanel h1", has_text="00").first.wait_for()
         browser.open_lesson(page, {"url": learner.url, "token": ""}, LESSON)
         place = next(k for k, cell in enumerate(learner.cells(LESSON)) if "Playground(" in cell["source"])
+        browser.run_all_above(page, place)
         explorer = browser.run_cell(page, place).locator(".ot-explorer")
         before = browser.shown(explorer)["headline"]
         browser.drag(explorer, str(explorer.locator(".ot-handle").first.get_attribute("aria-label")), 60, 40)

@@ -95,6 +95,6 @@ def try_to_lock(file: IO[bytes]) -> bool:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:  # some network drives have no locks, and that must not keep a class out
+    except OSError as error:  # some network drives have no locks, and there we go on without one
         return not isinstance(error, BlockingIOError | PermissionError)
     return True

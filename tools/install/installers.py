@@ -1,4 +1,4 @@
-"""uv, which is several times faster and is given pip's settings, and pip, which has the last word."""
+"""Installing packages. We try uv with pip's settings, as it is several times faster, and fall back to pip."""
 
 import ast
 import re
@@ -55,7 +55,7 @@ def for_uv(settings: dict[str, str]) -> dict[str, str] | None:
 def install(job: Job, *arguments: str) -> None:
     with environment.changing():
         variables, packages = for_uv(pip_settings()), environment.packages()
-        # An environment that has the course and no uv lacks little or nothing, and we may be offline.
+        # Do not download uv into an environment that already has the course, as we may be offline.
         if variables and ("uv" in packages or "sinkhorn_course" not in packages):
             try:
                 if "uv" not in packages:

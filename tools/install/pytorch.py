@@ -1,7 +1,7 @@
 """PyTorch, installed so that a running kernel never sees half of it.
 
 pip puts what is missing into a folder of its own, and may not change any package that is there already.
-Then the packages are moved into the environment, with those that lessons import last.
+Then the packages are moved into the environment. torch and scikit-learn go last.
 """
 
 import os
@@ -48,7 +48,7 @@ def builds(job: Job) -> Iterator[list[str]]:
     """pip's arguments for each build worth trying, the best first. With none, pip chooses for itself."""
     settings, is_linux = pip_settings(), sys.platform == "linux"  # there, pip's choice brings GB of CUDA
     yield from _cpu_builds(job, settings) if is_linux else [[]]
-    # Someone who has told pip where to look, and nowhere else, is not sent elsewhere.
+    # If the user has given pip an index of their own, we do not ask PyTorch's.
     own_index = "pypi.org" not in settings.get("index-url", "pypi.org") or "no-index" in settings
     if index := os.environ.get("SINKHORN_COURSE_TORCH_INDEX", "" if own_index else CPU_INDEX):
         page = ["--find-links", f"{index.rstrip('/')}/torch/"]  # the other packages come from the usual place
