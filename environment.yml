@@ -17,6 +17,8 @@ dependencies:
   - nbval>=0.11
   - pytest>=8
   - pytest-xdist
+  - beautifulsoup4>=4.13
+  - openpyxl>=3.1
   - pandas>=2.2.2
   - pot>=0.9.5
   - nodejs>=20

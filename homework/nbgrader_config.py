@@ -7,7 +7,7 @@ import sysconfig
 from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 
-from sinkhorn_course.terminal import as_cell
+from ottools.spreadsheets import as_cell
 
 
 class Marks(ExportPlugin):

@@ -12,11 +12,13 @@ from ottools import examples, textbook
 from ottools.checker import Exercise, exercise
 from ottools.problem import Problem
 from ottools.questions import question
+from ottools.reading import read_table
 from ottools.results import ConvergenceError, ExactResult, SinkhornResult
 from ottools.solvers.barycenter import barycenter
 from ottools.solvers.entropic import sinkhorn
 from ottools.solvers.exact import exact
 from ottools.spaces import Clouds, Grid
+from ottools.spreadsheets import write_table
 
 __all__ = [
     "Clouds",
@@ -31,8 +33,10 @@ __all__ = [
     "examples",
     "exercise",
     "question",
+    "read_table",
     "sinkhorn",
     "textbook",
+    "write_table",
 ]
 
 

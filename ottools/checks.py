@@ -135,6 +135,8 @@ def numbers(values: ArrayLike, name: str, ndim: int | None = None) -> NDArray[An
             "if you need no gradient, pass .detach().cpu().double()."
         ) from error
     if array.dtype == object:  # fractions, or integers too long for int64
+        if text := [it for it in array.flat if isinstance(it, str | bytes)][:1]:
+            raise ValueError(f"{name} must hold real numbers, but holds the text {text[0]!r}.")
         try:
             array = array.astype(float)
         except (TypeError, ValueError):

@@ -53,6 +53,7 @@ def check_problem(
             (tables.index_of(cost_matrix, 0, source), tables.index_of(cost_matrix, 1, target)),
             "units",
         )
+    tables.refuse_totals(*names)
     with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
         supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
         check_size((len(supply), len(demand)), max_routes, remedy)
@@ -98,6 +99,7 @@ class Problem:
             _names(source_names, n, "source"),
             _names(target_names, m, "target"),
         )
+        tables.refuse_totals(self.source_names, self.target_names)
         target_xy = tables.same_coordinates(target_xy, "target_xy", source_xy)
         rows = _order_of(source_xy, rows, self.source_names)
         columns = _order_of(target_xy, columns, self.target_names)

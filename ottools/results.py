@@ -80,6 +80,21 @@ class _Result:
         columns = {"source": source, "target": target, "amount": amounts, "unit_cost": costs}
         return pandas.DataFrame(columns | {"cost": amounts * costs})
 
+    def sources(self) -> Any:
+        """A DataFrame with a row for each source: its weight, what it shipped and has left, and f."""
+        return self._places(0, self.asked.source, self.f)
+
+    def targets(self) -> Any:
+        """The same for the targets, with the price g. What is `left` is what a target still wants."""
+        return self._places(1, self.asked.target, self.g)
+
+    def _places(self, axis: int, weights: Vector, prices: Vector) -> Any:
+        import pandas
+
+        shipped = self._sums(1 - axis)
+        columns = {"weight": weights, "shipped": shipped, "left": weights - shipped, "price": prices}
+        return pandas.DataFrame(columns, self._labels(axis))
+
     def _times(self, values: Matrix) -> Matrix:
         return self.plan @ values
 

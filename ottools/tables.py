@@ -1,5 +1,6 @@
 """Labelled input: pandas' tables and series, and dicts. Where two inputs have labels, those pair them."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +12,12 @@ import numpy as np
 
 Labels = list[str] | None
 BY_POSITION = "or use .to_numpy() to pair the entries by position."
+
+# What spreadsheets and pivot tables call a total, in the languages that we know.
+TOTAL = re.compile(
+    r"(?i)(grand |sub-?|zwischen|gesamt)?(totals?|totale|totaal|totaux|sum|summe|suma|somme|ergebnis|gesamt)"
+    r"( g[eé]n[eé]ral| geral)?:?|insgesamt|all|razem|итого|всего|合计|总计|合計"
+)
 
 
 class _Chosen(list[str]):
@@ -45,6 +52,23 @@ def _text(key: Any) -> str:
 def are_names(found: Labels) -> bool:
     """Whether the labels are more than the 0, 1, 2, ... that pandas gives to what has none."""
     return isinstance(found, _Chosen) or any(label != str(k) for k, label in enumerate(found or ()))
+
+
+def is_total(label: Any) -> bool:
+    return isinstance(label, str) and bool(TOTAL.fullmatch(label.strip()))
+
+
+def refuse_totals(sources: Any, targets: Any) -> None:
+    """A spreadsheet's row of totals would be shipped as if it were goods."""
+    for side, found in (("source", sources), ("target", targets)):
+        for label in filter(is_total, () if found is None else found):
+            raise ValueError(f"The {side} {label!r} looks like a total. Delete it, or give it another name.")
+
+
+def named(places: Iterable[int], found: Any) -> str:
+    """Places for a message: by their labels if they have any, and otherwise by their positions."""
+    words = [int(k) if found is None else str(found[k]) for k in places]
+    return f"{words[:8]}{f' and {len(words) - 8:,} more' if len(words) > 8 else ''}"
 
 
 def in_order(values: Any, name: str, wanted: Labels, owner: str, axis: int = 0) -> Any:
@@ -87,6 +111,8 @@ def aligned(matrix: Any, source: Any, target: Any, name: str = "cost_matrix") ->
     if type(source) is type(target) is np.ndarray:  # as in a lesson's loop, where microseconds add up
         return source, target
     rows, columns = labels(matrix, 0), labels(matrix, 1)
+    refuse_totals(rows, columns)
+    refuse_totals(labels(source), labels(target))
     for own, right, wrong in ((labels(source), rows, columns), (labels(target), columns, rows)):
         if not (own and right and wrong and are_names(own) and set(right) != set(own) == set(wrong)):
             continue
@@ -146,20 +172,20 @@ def naming_cells(**inputs: Any) -> Iterator[None]:
 def _bad_cell(values: Any, name: str) -> str:
     pandas, cells, is_weight = sys.modules["pandas"], values.to_numpy(), values.ndim == 1
     found = pandas.to_numeric(cells.ravel(), errors="coerce").astype(float).reshape(cells.shape)
-    is_bad = np.isnan(found) | (found < 0) & is_weight
+    is_bad = np.isnan(found) | (found == -np.inf) | (is_weight & ((found < 0) | (found == np.inf)))
+    advice = "a number, or inf to forbid it" if name == "cost_matrix" else "a number"
+    advice = f"Give it {'an amount of 0 or more' if is_weight else advice}."
+    if not is_bad.any():  # text such as "1.900" is no number either, since it may mean 1,900
+        is_bad = np.array([isinstance(cell, str) for cell in cells.flat], bool).reshape(cells.shape)
+        advice = "That is text. Read the file with ottools.read_table, which finds its numbers."
     if not is_bad.any():
         return ""
     place = tuple(np.argwhere(is_bad)[0])
     where = ", column ".join(repr(str(axis[k])) for axis, k in zip(values.axes, place, strict=True))
     cell = cells[place]
     content = "is empty" if pandas.isna(cell) or not str(cell).strip() else f"holds {str(cell)!r}"
-    advice = (
-        "an amount of 0 or more"
-        if is_weight
-        else "a number" + ", or inf to forbid it" * (name == "cost_matrix")
-    )
-    others = f" {is_bad.sum() - 1:,} more cells are like it." * bool(is_bad.sum() > 1)
-    return f"In {name}, the cell in row {where} {content}. Give it {advice}.{others}"
+    others = f" {is_bad.sum() - 1:,} more cells are like it." if is_bad.sum() > 1 else ""
+    return f"In {name}, the cell in row {where} {content}. {advice}{others}"
 
 
 def _repeated(found: Iterable[str]) -> list[str]:

@@ -1,30 +1,37 @@
 """The names in a class list: one a line, or a spreadsheet saved as CSV or .xlsx."""
 
-import csv
-import io
 import re
+import sys
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from ottools.reading import tidy
+from ottools.spreadsheets import cells
+from ottools.tables import is_total
+from sinkhorn_course.terminal import as_text
+
 MOST_NAMES = 1000
-MOST_BYTES = 2_000_000
 LONGEST_NAME = 100  # characters; more would not fit at the top of a page
-SEPARATORS = ",;\t|"
 
 # Headings, in lower case and with nothing but their plain letters.
 HEADINGS = {
-    "first": re.compile(r"(student)?((first|given|fore)names?|first|vorname|prenom|voornaam)"),
-    "last": re.compile(r"(student)?((last|family|sur)names?|last|nachname|nomdefamille|apellidos?|cognome)"),
+    "first": re.compile(
+        r"(student)?((first|given|fore)names?|first|vorname|prenom|voornaam|fornavn|fornamn)"
+    ),
+    "last": re.compile(
+        r"(student)?((last|family|sur)names?|last|nachname|nomdefamille|apellidos?|cognome|sobrenome|apelido|achternaam)"
+    ),
     "whole": re.compile(r"(students?|learner|participant)?(full|display)?names?|nom|nome|nombre|naam"),
     "person": re.compile(r"students?|learners?|participants?"),  # also used for a column of ids
 }
 NOT_A_NAME = re.compile(
     r"(?i)^#|:( |$)|^[\W_]+$|\d[-/.]\d\d?[-/.]\d|^\d+ (rows|students|names)|^\(\d+ rows"
-    r"|^((grand |sub)?totals?|sum|average|mean|count|points possible|n/a|null|none)\W*\d*$"
+    r"|^((grand |sub)?totals?|sum|average|mean|count|n/a|null|none)\W*\d*$"
 )
+CANVAS = ("Points Possible", "Student, Test", "Test Student")  # rows in its export that are nobody
 TITLE = re.compile(r"(?i)\b(20\d\d|class|course|export\w*|group|list|register|report|roster|students|term)\b")
-ADD_HEADINGS = "Put a row of headings above the names, with Name, or with First name and Last name."
+ADD_HEADINGS = "If there are no headings, put a row of them above the names, such as Name."
 
 Row = list[str]
 
@@ -35,63 +42,23 @@ class Roster:
     source: str  # where in the file they were found, for the lecturer to confirm
 
 
-def read(path: Path) -> Roster:
-    """The names in the file's order. A ValueError says what is in the way, and what to do."""
+def read(path: Path, chosen: list[str] | None = None) -> Roster:
+    """The names in the file's order, from the columns that are `chosen` or else from those that we know."""
     try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise ValueError(f"It is over {MOST_BYTES // 10**6} MB. Save the names in a file of their own.")
-        rows = _workbook(content) if path.suffix.lower() in (".xlsx", ".xlsm") else _text(content)
-        return _roster(rows)
+        rows = cells(path)[0]
+        if sum(map(bool, _headings([list(map(str, row)) for row in rows], chosen))) < 2:
+            rows = list(map(_as_one_name, rows))
+        return _roster([[str(tidy(cell)) for cell in row] for row in rows], chosen)
     except OSError as error:
         raise ValueError(f"Cannot read the roster {path}: {error.strerror}.") from None
-    except (ValueError, csv.Error) as error:
+    except ValueError as error:
         raise ValueError(f"Cannot use the roster {path}. {error}") from None
 
 
-def _tidy(cell: object) -> str:
-    """One spelling for what looks the same, as a name decides its sheet's numbers."""
-    visible = re.sub("[\ufeff\u200b\u200e\u200f\u00ad]", "", "" if cell is None else str(cell))
-    return unicodedata.normalize("NFC", " ".join(visible.split()))
-
-
-def _workbook(content: bytes) -> list[Row]:
-    from openpyxl import load_workbook
-
-    try:
-        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        tabs = {tab.title: [list(map(_tidy, row)) for row in tab.values] for tab in book.worksheets}
-    except Exception:  # a damaged file can fail in the zip, in the XML or in openpyxl
-        raise ValueError("It is not a workbook that can be opened. Save it as CSV UTF-8.") from None
-    used = {title: rows for title, rows in tabs.items() if any(map(any, rows))}
-    if len(used) > 1:
-        raise ValueError(f"It has the tabs {', '.join(used)}. Save the one with the class as CSV UTF-8.")
-    return next(iter(used.values()), [])
-
-
-def _text(content: bytes) -> list[Row]:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError("It is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx.") from None
-
-    def split(separator: str) -> list[Row]:
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        return [list(map(_tidy, row)) for row in rows]
-
-    table = max(map(split, SEPARATORS), key=lambda rows: sum(map(bool, _headings(rows))))
-    if len(_headings(table)) > 1:
-        return table
-    return [_line(line) for line in text.splitlines()]
-
-
-def _line(line: str) -> Row:
-    """A line of a plain list. In "Lovelace, Ada" the comma is part of the name, and elsewhere it is not."""
-    line = line.strip(f"{SEPARATORS} ")
-    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', line):
-        return [_tidy(quoted[1].replace('""', '"'))]
-    return list(map(_tidy, re.split(r'[;\t|]|,(?!\s)|(?<=[\d"]),|,(?=[^(]*[@\d,])', line)))
+def _as_one_name(row: Row) -> Row:
+    """In a plain list, the comma of "Lovelace, Ada" is part of the name."""
+    line = ",".join(map(str, row)).rstrip(",;")
+    return [line.strip('"')] if re.fullmatch(r"[^,]+(, [^,@\d]+)?", line) else row
 
 
 def _kind(heading: str) -> str | None:
@@ -100,34 +67,39 @@ def _kind(heading: str) -> str | None:
     return next((kind for kind, words in HEADINGS.items() if words.fullmatch(letters) and not is_label), None)
 
 
-def _headings(rows: list[Row]) -> Row:
-    return next((row for row in rows if any(map(_kind, row))), [])
+def _headings(rows: list[Row], chosen: list[str] | None) -> Row:
+    return next((row for row in rows if (chosen[0] in row if chosen else any(map(_kind, row)))), [])
 
 
-def _name_columns(headings: Row) -> list[int]:
-    """The column of whole names, or those of the first and the last."""
+def _name_columns(headings: Row, chosen: list[str] | None) -> list[int]:
+    """The column of whole names, or those of the first and the last. In doubt, we ask."""
     first, last, whole, person = ([k for k, h in enumerate(headings) if _kind(h) == of] for of in HEADINGS)
-    whole = whole or person
-    if len(first) == len(last) == 1:
+    whole, filled = whole or person, [heading for heading in headings if heading]
+    if not chosen and (len(first) == len(last) == 1 or len(filled) == len(first + last) == 1):
         return first + last
-    if len(whole) == 1 and len(first + last) < 2:
-        return first + whole + last  # beside "Vorname", "Name" is the other half
-    if sum(map(bool, headings)) == 1:
-        return first + last
-    found = ", ".join(repr(heading) for heading in headings if heading)
-    raise ValueError(
-        f"It is not clear which of the columns {found} hold the names. "
-        "Call just one of them Name, or two of them First name and Last name."
-    )
+    if not chosen and len(whole) == 1 and len(first + last) < 2:  # beside "Vorname", "Name" is the other half
+        is_half = headings[whole[0]].lower() in ("nom", "nome", "nombre", "naam")  # perhaps
+        if first or last or len(filled) == 1 or not is_half:
+            return first + whole + last
+    doubt = f"It is not clear which of the columns {', '.join(map(repr, filled))} hold the names."
+    if not chosen and sys.stdin and sys.stdin.isatty():
+        chosen = re.split(r"\s*,\s*", input(as_text(f"{doubt} Type their headings, with commas: ")).strip())
+    if not chosen or set(chosen) - set(filled):
+        raise ValueError(f'{doubt} Say so, as in --names "First name" --names "Last name". {ADD_HEADINGS}')
+    return list(map(headings.index, chosen))
 
 
-def _roster(rows: list[Row]) -> Roster:
-    headings = _headings(rows)
+def _roster(rows: list[Row], chosen: list[str] | None) -> Roster:
+    headings = _headings(rows, chosen) or next((row for row in rows if sum(map(bool, row)) > 1), [])
     start = rows.index(headings) + 1 if headings else 0
-    filled = [(place, row) for place, row in enumerate(rows[start:], start + 1) if any(row)]
+    points = next((k for k, row in enumerate(rows) if CANVAS[0] in row), 0)  # the rows above it are settings
+    body = enumerate(rows[max(start, points) :], max(start, points) + 1)
+    filled = [
+        (place, row) for place, row in body if any(row) and row != headings and not set(row) & set(CANVAS)
+    ]
     if headings:
-        columns = _name_columns(headings)
-        names = [(place, _under(headings, columns, row, place)) for place, row in filled if row != headings]
+        columns = _name_columns(headings, chosen)
+        names = [(place, _under(headings, columns, row, place)) for place, row in filled]
         source = f"under {' and '.join(repr(headings[k]) for k in columns)} in row {start}"
     else:
         names, source = _plain(filled), "one a line"
@@ -157,12 +129,7 @@ def _under(headings: Row, columns: list[int], row: Row, place: int) -> str:
 
 
 def _plain(filled: list[tuple[int, Row]]) -> list[tuple[int, str]]:
-    names = []
-    for place, row in filled:
-        name, *others = filter(None, row)
-        if others:
-            raise ValueError(f"Row {place} has several cells, and no column is called Name. {ADD_HEADINGS}")
-        names.append((place, name))
+    names = [(place, max(row)) for place, row in filled]
     gaps = [below - above > 1 for (above, _), (below, _) in zip(names, names[1:], strict=False)]
     if gaps and (TITLE.search(names[0][1]) or (gaps[0] and not all(gaps))):
         raise ValueError(f"Row {names[0][0]}, {names[0][1]!r}, may be a title. {ADD_HEADINGS}")
@@ -179,7 +146,7 @@ def _check(names: list[tuple[int, str]]) -> None:
                 f"The name in row {place} has over {LONGEST_NAME} characters, or a quote that is not closed. "
                 "Put each name on one line of its own."
             )
-        if NOT_A_NAME.search(name):
+        if NOT_A_NAME.search(name) or is_total(name):
             raise ValueError(f"Row {place}, {name!r}, looks like a note or a total. Delete the row.")
         if (earlier := seen.setdefault(name.casefold(), place)) != place:
             raise ValueError(

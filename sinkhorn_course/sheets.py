@@ -193,7 +193,7 @@ def _write(options: argparse.Namespace) -> None:
     paths = list(dict.fromkeys(path for word in options.lessons for path in notebooks(word)))
     names = [""]
     if options.roster:
-        listed = roster.read(options.roster.expanduser())
+        listed = roster.read(options.roster.expanduser(), options.names)
         names = listed.names
         say(f"Names on the roster: {len(names)}, {listed.source}, from {names[0]} to {names[-1]}.")
     questions = gather(paths, options.review)
@@ -230,6 +230,7 @@ def run(arguments: Sequence[str]) -> None:
     add = parser.add_argument
     add("lessons", nargs="+", metavar="LESSON", help="6, 01-03, sinkhorn, or the path of a notebook")
     add("--roster", type=Path, metavar="FILE", help="a name a line, CSV or .xlsx; default: one unnamed sheet")
+    add("--names", action="append", metavar="HEADING", help="a column of the roster with a part of the name")
     add("--seed", help="any text; the same seed gives the same sheets; default: the folder's, or a new one")
     add("--out", type=Path, metavar="FOLDER", help="default: a folder in sheets/, named after the lessons")
     add("--review", action="store_true", help="include the mixed review that closes a part")

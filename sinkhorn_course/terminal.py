@@ -1,7 +1,6 @@
 """What the commands say. A name from a user's file or folder stays text."""
 
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -9,19 +8,10 @@ from typing import NoReturn
 
 FOLDER_VARIABLE = "SINKHORN_COURSE_FOLDER"  # the default folder; course.py sets it
 
-# What a spreadsheet takes for a formula, a number or a date: it starts with no letter, or is like "Mar-1".
-MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-NOT_TEXT = re.compile(rf"[\W\d].*|true|false|({MONTH})[a-z]*[\W\d]*\d", re.IGNORECASE | re.DOTALL)
-
 
 def as_text(line: str) -> str:
     """Spell out control characters, which a terminal would obey."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-
-
-def as_cell(words: str) -> str:
-    """Text for a CSV file, with an apostrophe in front if a spreadsheet would not keep it as text."""
-    return f"'{words}" if NOT_TEXT.fullmatch(words) else words
 
 
 def say(line: str) -> bool:

@@ -12,8 +12,8 @@ from ottools.problem import Matrix, Problem, Vector
 from ottools.scenes.graph import span_of
 
 
-def rent_map(depots: Any, cities: Any, plan: Matrix, g: Vector, title: str) -> Picture:
-    """The plan's routes, over the rent that a new depot would have at each place. Six cities are named."""
+def rent_map(depots: Any, cities: Any, plan: Matrix, g: Vector, title: str, winner: Any = None) -> Picture:
+    """The routes, over the rent of a new depot at each place. It names large cities, and `winner`."""
     starts, ends = (table[["longitude", "latitude"]].to_numpy(float) for table in (depots, cities))
     across, up = (span_of(values) for values in np.vstack([starts, ends]).T)
     east, north = np.meshgrid(np.linspace(*across, 200), np.linspace(*up, 110).clip(-90, 90))
@@ -38,15 +38,19 @@ def rent_map(depots: Any, cities: Any, plan: Matrix, g: Vector, title: str) -> P
         for chosen, fill, name in ((is_empty, SUPPLY, "sends all"), (~is_empty, "white", "has stock left")):
             x, y = starts[chosen].T
             axes.scatter(x, y, 24, fill, marker="s", edgecolors=SUPPLY, zorder=4, label=f"depot that {name}")
-        named: list[int] = []
-        for k in np.argsort(-orders):  # the largest, unless its name would touch another
-            if len(named) < 6 and all(np.hypot(*(ends[k] - ends[n])) > np.ptp(across) / 8 for n in named):
-                named.append(k)
-                halo = [withStroke(linewidth=2.5, foreground="white")]
-                place = _clear_spot(ends[k], np.vstack([starts, ends]), np.array([across, up]))
-                leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.6, "shrinkA": 0}
-                label = axes.annotate(str(cities.index[k]), ends[k], place, arrowprops=leader)
-                label.set(ha="center", va="center", size=9, zorder=5, path_effects=halo)
+        named = [(f"{winner}\nshould grow", at, True) for at in starts[depots.index == winner][:1]]
+        for k in np.argsort(-orders):  # the largest cities, unless a name would touch another
+            if len(named) < 6 and all(np.hypot(*(ends[k] - at)) > np.ptp(across) / 8 for _, at, _ in named):
+                named.append((str(cities.index[k]), ends[k], False))
+        for name, at, is_winner in named:
+            halo = [withStroke(linewidth=2.5, foreground="white")]
+            place = _clear_spot(at, np.vstack([starts, ends]), np.array([across, up]))
+            leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.6, "shrinkA": 0}
+            label = axes.annotate(name, at, place, arrowprops=leader)
+            label.set(ha="center", va="center", size=9, zorder=5, path_effects=halo)
+            if is_winner:
+                label.set(size=10, weight="bold", color=SUPPLY)
+                axes.scatter(*at, 220, SUPPLY, marker="*", edgecolors="white", zorder=6)
         axes.set_aspect(1 / np.cos(np.radians(north.mean())))
         axes.set_anchor("C")
         axes.set_axis_off()

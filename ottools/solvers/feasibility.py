@@ -70,6 +70,19 @@ def ship_what_fits(is_open: Mask, source: Vector, target: Vector, rounding: floa
     return Shipment(bool(fits), source - unsent, target - unmet, blocked, used)
 
 
+def at_fault(is_open: Mask, source: Vector, target: Vector, blocked: Mask) -> Mask:
+    """The blocked rows, less each group that shares no target with the others and has enough demand."""
+    unseen, guilty = blocked & (source > 0), np.zeros_like(blocked)
+    while unseen.any():
+        rows, columns = np.zeros_like(blocked), np.zeros(len(target), dtype=bool)
+        new = np.arange(len(source)) == unseen.argmax()
+        while new.any():
+            rows, unseen, reached = rows | new, unseen & ~new, is_open[new].any(axis=0) & ~columns
+            columns, new = columns | reached, unseen & is_open[:, reached].any(axis=1)
+        guilty |= rows & (source[rows].sum() > target[columns].sum() + NOTHING)
+    return guilty if guilty.any() else blocked
+
+
 def ranks(is_open: Mask, used: tuple[Indices, Indices]) -> tuple[Vector, Vector]:
     """A rank for each place, which no open route lowers. No feasible plan uses a route that raises it.
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ottools.checks import Array, Checked, Mask, Matrix, NoPlan, Vector, first, in_numpy, refusal
-from ottools.solvers.feasibility import ranks, ship_what_fits
+from ottools.solvers.feasibility import at_fault, ranks, ship_what_fits
+from ottools.tables import named
 
 GAP = 1e3  # a route this many times dearer than all the routes that we need does not set the scale
 WALL = 1e9  # and at this many times it stands for "forbidden": we do not use it to make up for rounding
@@ -30,6 +31,7 @@ class Reduced:
     row_minima: Array  # what was taken off their costs
     column_minima: Array
     spread: Vector  # in each problem, the dearest route that matters, or a harmless bound on it
+    labels: tuple[Any, Any] = (None, None)  # of the original rows and columns, for messages
 
     def restore(self, plan: Array, f: Array, g: Array) -> tuple[Array, Array, Array]:
         """Plans and prices for the original costs. Places with no weight get the price -inf."""
@@ -77,7 +79,10 @@ def without_empty_places(problem: Checked) -> Reduced:
     )
     no_minima = (xp.zeros(w.shape, dtype=costs.dtype, device=costs.device) for w in (source, target))
     spread = np.full(costs.shape[:-2], float(costs.max()))
-    return Reduced(xp, costs, source, target, rows, columns, next(no_minima), next(no_minima), spread)
+    row_minima, column_minima = no_minima
+    return Reduced(
+        xp, costs, source, target, rows, columns, row_minima, column_minima, spread, problem.naming.labels
+    )
 
 
 def subtract_minima(
@@ -95,7 +100,8 @@ def subtract_minima(
     for axis, side, weights, kept in sides[::-1] if columns_first else sides:
         least = xp.amin(costs, axis=axis, keepdims=True)
         if (is_cut_off := in_numpy(least == np.inf).squeeze(axis)).any():
-            _cut_off(is_cut_off, weights, kept, side, is_soft=penalty[side == "target"] < np.inf)
+            k = int(side == "target")
+            _cut_off(is_cut_off, weights, kept, side, reduced.labels[k], is_soft=penalty[k] < np.inf)
             least = xp.where(least == np.inf, 0, least)
         # The first subtraction makes a copy, which the second may write over.
         costs = xp.subtract(costs, least, out=costs) if minima else costs - least
@@ -114,7 +120,7 @@ def _idle_routes(reduced: Reduced) -> Array:
     return reduced.xp.asarray(is_idle, device=reduced.cost_matrix.device)
 
 
-def _cut_off(is_cut_off: Mask, weights: Vector, kept: Mask, side: str, is_soft: bool) -> None:
+def _cut_off(is_cut_off: Mask, weights: Vector, kept: Mask, side: str, labels: Any, is_soft: bool) -> None:
     is_stranded = is_cut_off & (weights > 0)
     if is_soft:  # unless no route at all is open
         is_stranded &= ~np.where(is_cut_off, 0, weights).any(axis=-1, keepdims=True)
@@ -122,8 +128,9 @@ def _cut_off(is_cut_off: Mask, weights: Vector, kept: Mask, side: str, is_soft: 
         place = first(is_stranded)
         raise refusal(
             place[:-1],
-            f"No plan avoids the forbidden routes: {side}[{np.flatnonzero(kept)[place[-1]]}] has a "
-            "weight, but no open route to a place that has one too. Give one of its routes a finite cost.",
+            f"No plan avoids the forbidden routes: {side}{named([np.flatnonzero(kept)[place[-1]]], labels)} "
+            "has a weight, but no open route to a place that has one too. "
+            "Give one of its routes a finite cost.",
             NoPlan,
         )
     weights[is_cut_off] = 0
@@ -133,13 +140,14 @@ def _check_feasible(reduced: Reduced, item: Item, costs: Matrix, problem: Checke
     is_open, source, target = costs < np.inf, reduced.source[item], reduced.target[item]
     shipment = ship_what_fits(is_open, source, target, float(problem.rounding[item]))
     if not shipment.fits:
-        rows = np.flatnonzero(reduced.rows)[shipment.blocked]
-        columns = np.flatnonzero(reduced.columns)[is_open[shipment.blocked].any(axis=0) & (target > 0)]
+        blocked = at_fault(is_open, source, target, shipment.blocked)
+        rows = np.flatnonzero(reduced.rows)[blocked]
+        columns = np.flatnonzero(reduced.columns)[is_open[blocked].any(axis=0) & (target > 0)]
         raise refusal(
             item,
-            f"No plan avoids the forbidden routes: rows {np.array2string(rows, threshold=8)} supply "
+            f"No plan avoids the forbidden routes: rows {named(rows, reduced.labels[0])} supply "
             f"{problem.source[item][rows].sum():.12g} but reach only columns "
-            f"{np.array2string(columns, threshold=8)}, which want "
+            f"{named(columns, reduced.labels[1])}, which want "
             f"{problem.target[item][columns].sum():.12g}. "
             "Give another route from those rows a finite cost, or change the weights.",
             NoPlan,

@@ -8,9 +8,10 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from ottools.spreadsheets import as_cell
 from sinkhorn_course.handins.copies import Lesson
 from sinkhorn_course.handins.results import HandIn
-from sinkhorn_course.terminal import as_cell, as_text
+from sinkhorn_course.terminal import as_text
 from sinkhorn_course.writing import write_whole
 
 
