@@ -12,6 +12,8 @@ from ottools.solvers import entropic
 from ottools.solvers.dual import solve_curvature
 
 NO_MASS = 1e-200  # less than this cannot be divided by safely
+# Beside a place that is left out, a zero weight's slope can overflow. We stop at this sum per unit of weight.
+MOST_USED = 1e15
 
 
 class Transport(Batched):
@@ -19,7 +21,7 @@ class Transport(Batched):
 
     @staticmethod
     def forward(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> Any:
-        plan, f, g, _, _ = solve(costs, source, target, settings)
+        plan, f, g = solve(costs, source, target, settings)
         return plan, (costs * plan).nansum((-2, -1)), f, g  # an unused forbidden route gives inf × 0
 
     @staticmethod
@@ -33,11 +35,11 @@ class Transport(Batched):
 
 
 def solve(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> tuple[Tensor, ...]:
-    """The plans, the prices f and g, and the plans' sums, in float64. The inputs have the same batch axes."""
+    """The plans and the prices f and g, in float64. The inputs have the same batch axes."""
     if costs.shape[:-2].numel() == 0:
-        return tuple(torch.empty_like(like, dtype=torch.float64) for like in (costs, *(source, target) * 2))
+        return tuple(torch.empty_like(like, dtype=torch.float64) for like in (costs, source, target))
     problem = check_values(torch, costs.detach(), source.detach(), target.detach(), not settings.is_soft)
-    return entropic.solve(problem, settings)[:5]
+    return entropic.solve(problem, settings)[:3]
 
 
 def _gradients(settings: Settings, by_plan: Tensor, by_cost: Tensor, *saved: Tensor) -> tuple[Tensor, ...]:
@@ -93,24 +95,28 @@ def _implicit_soft(
     pull = torch.where((row_shares > 0) | (column_shares.mT > 0), costs, 0)  # no inf from a forbidden route
     pull = torch.addcmul(by_plan, pull, by_cost[..., None, None])
     a, b = _best_fit(plan, row_shares, column_shares, pull, firm)
+    # At a large ρ, a + t and b − t fit almost alike. At the right t, the means of a and b are as ρ₁ to ρ₂.
+    sent, received, part = plan.sum(-1), plan.sum(-2), 1 / (1 + settings.penalty[0] / settings.penalty[1])
+    shift = ((1 - part) * (received * b).sum(-1) - part * (sent * a).sum(-1)) / sent.sum(-1).clamp(NO_MASS)
+    a, b = a + shift[..., None], b - shift[..., None]
     response = pull.sub_(a[..., None]).sub_(b[..., None, :]).mul_(plan)
     gradients, unexplained = (
         [by_cost[..., None, None] * plan - response / reg],
         response.sum((-2, -1))[..., None],
     )
-    sides = (a, b), (plan.sum(-1), plan.sum(-2)), weights, (row_price, column_price), settings.penalty, firm
+    sides = (a, b), (sent, received), weights, (row_price, column_price), settings.penalty, firm
     for fit, sums, weight, price, rho, share in zip(*sides, strict=True):
-        used = share_used(sums, weight.double(), price, rho + reg)
+        used = _share_used(sums, weight.double(), price, rho + reg)
         gradients.append(used * fit / share - unexplained / (2 * weight.double().sum(-1, keepdim=True)))
     return gradients
 
 
-def share_used(sums: Tensor, weights: Tensor, price: Tensor, scale: float) -> Tensor:
+def _share_used(sums: Tensor, weights: Tensor, price: Tensor, scale: float) -> Tensor:
     """Each place's sum over its weight. With no weight, that follows from its price beside the busiest's."""
     busiest = sums.argmax(-1, keepdim=True)
     used = sums / weights
-    limit = used.gather(-1, busiest) * torch.exp((price.gather(-1, busiest) - price) / scale)
-    return torch.where(weights > 0, used, limit)
+    limit = torch.exp(used.gather(-1, busiest).log() + (price.gather(-1, busiest) - price) / scale)
+    return torch.where(weights > 0, used, limit.nan_to_num(0).clamp(max=MOST_USED))
 
 
 def _shares(costs: Tensor, plan: Tensor, f: Tensor, g: Tensor, reg: float) -> tuple[Tensor, Tensor]:

@@ -118,9 +118,11 @@ class SinkhornDivergence(_Solver):
         between = _transport(*one, *other, batch, settings)
         within = sum(_transport(*cloud, *cloud, cloud[0].shape[:-2], settings) for cloud in (one, other))
         value = between - within / 2 + ((centre_x - centre_y) ** 2).sum((-2, -1))
-        return _as(
-            value if settings.is_soft else source.double().sum(-1) * value, dtype, "The divergence"
-        ).to(device)
+        supply, demand = source.double().sum(-1), target.double().sum(-1)
+        gap = supply.sqrt() - demand.sqrt()
+        gap = gap * (gap.abs() > 1e-15 * supply.sqrt())  # a large ρ would magnify the rounding of the sums
+        value = value + (settings.penalty[0] + self.reg / 2) * gap**2 if settings.is_soft else supply * value
+        return _as(value, dtype, "The divergence").to(device)
 
 
 def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:

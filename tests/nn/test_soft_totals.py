@@ -82,3 +82,58 @@ def test_a_high_penalty_gives_the_balanced_divergence():
 def test_a_divergence_refuses_two_penalties():
     with pytest.raises(ValueError, match="one penalty"):
         SinkhornDivergence(1, penalty=(1, 2))([[0]], [[1]])
+
+
+def value_and_gradients(loss, *inputs):
+    inputs = [torch.as_tensor(part, dtype=torch.float64).detach().requires_grad_() for part in inputs]
+    value = loss(*inputs)
+    return value.detach(), *torch.autograd.grad(value, inputs)
+
+
+@pytest.mark.parametrize("penalty", [1e10, 1e15, 1e30, 1e100])
+def test_a_huge_penalty_keeps_the_digits_of_the_value_and_of_its_gradients(penalty):
+    def found(divergence):
+        return value_and_gradients(
+            lambda x, y, r, c: divergence(x, y, 3 * r / r.sum(), 3 * c / c.sum()),
+            *tensors((5, 2), (6, 2), 5, 6),
+        )
+
+    soft, hard = SinkhornDivergence(0.1, penalty=penalty), SinkhornDivergence(0.1)
+    torch.testing.assert_close(found(soft), found(hard), rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize("penalty", [1e-6, 1, 1e6, 1e15])
+@pytest.mark.parametrize(("r", "c", "distance"), [(1, 1, 1e-3), (2, 2, 3), (1, 4, 1), (1, 4, 1e3)])
+def test_two_points_have_a_closed_form_at_every_penalty(penalty, r, c, distance):
+    def exact(x, y, r, c):
+        scale = 2 * penalty + 0.1
+        lost = -torch.expm1(-(x - y).square().sum() / scale)
+        return scale * ((r.sqrt() - c.sqrt()) ** 2 / 2 + (r * c).sqrt() * lost).sum()
+
+    inputs = [[0]], [[distance]], [r], [c]
+    found = value_and_gradients(SinkhornDivergence(0.1, penalty=penalty), *inputs)
+    torch.testing.assert_close(found, value_and_gradients(exact, *inputs), rtol=1e-9, atol=1e-14)
+
+
+@pytest.mark.parametrize("module", [SinkhornDistance, SinkhornDivergence])
+@pytest.mark.parametrize("others", [[0, 1], [0, 1000], [999, 1000]])
+def test_a_far_zero_weight_changes_no_other_gradient_and_has_a_finite_one(module, others):
+    def loss(x, y, source, target):
+        solver = module(0.1, penalty=1)
+        if module is SinkhornDivergence:
+            return solver(x, y, source, target)
+        return solver((x - y.T) ** 2, source, target)[1]
+
+    y = np.array(others)[:, None]
+    value, by_x, by_y, by_r, by_c = value_and_gradients(loss, [[0.2], [0.7], [1000]], y, [1, 2, 0], [1, 1])
+    without = value_and_gradients(loss, [[0.2], [0.7]], y, [1, 2], [1, 1])
+    torch.testing.assert_close((value, by_x[:2], by_y, by_r[:2], by_c), without)
+    assert by_x[2] == 0 and by_r[2].float().isfinite()
+    if module is SinkhornDivergence and 1000 in others:
+        assert by_r[2] < -1e6  # the least weight there would serve a point that is left out
+
+
+@pytest.mark.parametrize("penalty", [1e15, (1e15, 3e15), (INF, 1e15), (1e30, INF)])
+def test_at_a_huge_penalty_a_cost_has_the_slopes_of_finite_differences(penalty):
+    solver = SinkhornDistance(0.1, 1e-13, penalty=penalty)
+    assert torch.autograd.gradcheck(lambda *inputs: solver(*inputs)[1], tensors((3, 4), 3, 4))
