@@ -41,8 +41,9 @@ class Space(ABC):
 class Clouds(Space):
     """The costs |x_i − y_j|² between the rows of `x`, which is n × d, and those of `y`, which is m × d.
 
-    `sinkhorn` works them out in blocks as it goes. Its memory grows with n + m, and its time with n × m.
-    The limit is 10,000,000,000 routes, such as 100,000 points on each side.
+    `sinkhorn` works them out in blocks as it goes, so that its memory grows with n + m. Only for a hard
+    problem of up to 25,000,000 routes does it store them. The limit is
+    10,000,000,000 routes, such as 100,000 points on each side.
 
     >>> from ottools import sinkhorn
     >>> round(sinkhorn(Clouds([[0], [1]], [[3], [4]]), [0.5, 0.5], [0.5, 0.5], reg=0.01).cost, 6)

@@ -50,7 +50,7 @@ def rent_map(depots: Any, cities: Any, plan: Matrix, g: Vector, title: str, winn
             label.set(ha="center", va="center", size=9, zorder=5, path_effects=halo)
             if is_winner:
                 label.set(size=10, weight="bold", color=SUPPLY)
-                axes.scatter(*at, 220, SUPPLY, marker="*", edgecolors="white", zorder=6)
+                axes.scatter(at[0], at[1], 220, SUPPLY, marker="*", edgecolors="white", zorder=6)
         axes.set_aspect(1 / np.cos(np.radians(north.mean())))
         axes.set_anchor("C")
         axes.set_axis_off()

@@ -21,24 +21,30 @@ def barycenter(
     weights: ArrayLike | None = None,
     tol: float = 1e-6,
     max_iter: int = 100_000,
+    *,
+    smoothing: float = 0.03,
 ) -> Matrix:
     """The histogram, adding up to 1, whose weighted mean divergence from the `histograms` is least.
 
     They share a grid of 1 to 3 axes, as in `Grid`, and `reg` is λ in squared pixels. Each is divided by its
     total, and so are the `weights`, which are even by default. `tol` bounds the L1 error of the equations
-    for the optimum. Detail that is finer than √λ barely affects those, so for sharp edges keep λ to a few
-    squared pixels. The limit is 4,194,304 pixels in all the histograms together.
+    for the optimum. The limit is 4,194,304 pixels in all the histograms together.
+
+    A small term keeps the answer smooth: see docs/conventions.md. With `smoothing=0` it is left out, and
+    shapes with sharp edges then give a speckled average, which is slow to reach.
 
     >>> barycenter([[1, 0, 0, 0, 0], [0, 0, 0, 0, 1]], reg=0.1, weights=[1, 3]).round(3)
     array([0., 0., 0., 1., 0.])
     """
     reg, tol, max_iter, _ = check_settings(reg, tol, max_iter)
+    if not 0 <= smoothing <= 1:
+        raise ValueError(f"smoothing must be from 0 to 1, but is {smoothing!r}.")
     shapes, shares = _checked(histograms, weights)
     if (shapes == shapes[0]).all():  # a histogram's divergence from itself is 0, and none is lower
         return shapes[0]
     regs = schedule(sum((length - 1) ** 2 for length in shapes.shape[1:]) / 10, reg)
     with np.errstate(all="ignore"), Bar(len(regs)) as bar:
-        loop = _Loop(shapes, shares, bar)
+        loop = _Loop(shapes, shares, smoothing, bar)
         for now, then in pairwise(regs):
             loop.run(now, max(tol, 1e-3), max_iter - 1)
             loop.logs[:-1] *= now / then  # the prices stay
@@ -56,11 +62,12 @@ def barycenter(
 class _Loop:
     """The plan from histogram k to the average a is u_k K v_k, and the one from a to itself is d K d.
 
-    At the optimum these have the right sums, and d is the weighted geometric mean of the v_k. `logs` holds
-    the logarithms of the v_k, and last of d.
+    At the optimum these have the right sums, and a follows equation (4) of lesson 17. `logs` holds the
+    logarithms of the v_k, and last of d.
     """
 
-    def __init__(self, shapes: Matrix, shares: Vector, bar: Bar) -> None:
+    def __init__(self, shapes: Matrix, shares: Vector, smoothing: float, bar: Bar) -> None:
+        self.smoothing = smoothing
         self.log_shapes, self.is_inked, self.bar = np.log(shapes), shapes > 0, bar
         self.shares = shares.reshape(-1, *[1] * (shapes.ndim - 1))
         self.logs, self.steps = np.zeros((len(shapes) + 1, *shapes.shape[1:])), 0
@@ -69,8 +76,10 @@ class _Loop:
         """One plain round from `logs`: where it leads, the average, and the error before it."""
         log_v, log_d = self.logs[:-1], self.logs[-1]
         arriving = blur(np.where(self.is_inked, self.log_shapes - blur(log_v, self.is_inked), -np.inf))
-        log_average, own = log_d + (self.shares * arriving).sum(axis=0), blur(log_d)
-        average = np.exp(log_average)
+        log_average = (1 - self.smoothing) * log_d + (self.shares * arriving).sum(axis=0)
+        log_average = (log_average - log_average.max()) / (1 - self.smoothing / 2)
+        total = (average := np.exp(log_average)).sum()
+        log_average, average, own = log_average - np.log(total), average / total, blur(log_d)
         error = (self.shares * abs(np.exp(log_v + arriving) - average)).sum()
         error += abs(np.exp(log_d + own) - average).sum()
         return (

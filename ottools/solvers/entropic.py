@@ -1,5 +1,6 @@
 """The default solver, and the one way from checked input to a converged plan for arrays and tensors."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
@@ -9,10 +10,11 @@ from numpy.typing import ArrayLike
 from ottools.checks import Checked, Settings, check_settings, first, in_numpy, refusal
 from ottools.problem import Problem, check_problem, plan_cost
 from ottools.results import ConvergenceError, SinkhornResult, objective
+from ottools.solvers import unstored
 from ottools.solvers.geometry import Scaled
 from ottools.solvers.reduction import Reduced, reduce
 from ottools.solvers.stages import Solution, ascend
-from ottools.solvers.unbalanced import at_best_total, reduce_soft, ship_part, soft_objective
+from ottools.solvers.unbalanced import at_best_total, reduce_soft, reweighed, ship_part, soft_objective
 from ottools.solvers.unstored import UnstoredResult, reduce_space
 from ottools.spaces import Space
 
@@ -75,20 +77,42 @@ def sinkhorn(
         share = mass / padded.source.sum()
         tight = settings._replace(tol=max(settings.tol * share, min(settings.tol, 1e-13)))
         result = _result(padded, solve(padded, tight), tight)
-        return replace(result, marginal_error=result.marginal_error / share)
+        # A tiny mass is lost in the dummies' rounding. The plan's shape is right then, but not its total.
+        routes, log_factor = result.plan[:-1, :-1], np.log(mass / result.plan[:-1, :-1].sum())
+        routes *= np.exp(log_factor)
+        result.f[:-1] += settings.reg * log_factor
+        result.g[-1] -= settings.reg * log_factor
+        return replace(
+            result, cost=float(result.cost * np.exp(log_factor)), marginal_error=result.marginal_error / share
+        )
 
     return ship_part(problem, mass, solve_padded)
 
 
 def solve(problem: Checked, settings: Settings) -> Solution:
     """Reduce, ascend and restore. The vectors are flat again, and a plan that has not converged is raised."""
+    if not isinstance(space := problem.cost_matrix, Space):
+        return _solve(problem, settings)
+    if (steps := unstored.patience(space)) >= settings.max_iter:
+        return _solve(problem, settings)
+    with suppress(ConvergenceError):
+        if steps:
+            return _solve(problem, settings._replace(max_iter=int(steps)))
+    if settings.is_soft:
+        problem = problem._replace(cost_matrix=np.asarray(space))
+    return _solve(problem, settings, stored=True)
+
+
+def _solve(problem: Checked, settings: Settings, stored: bool = False) -> Solution:
     if isinstance(problem.cost_matrix, Space):
-        reduced = reduce_space(problem, settings)
+        reduced = reduce_space(problem, settings, stored)
     elif settings.is_soft:
         reduced = reduce_soft(problem, settings, harmless_spread=HARMLESS * settings.reg)
     else:
         reduced = reduce(problem, harmless_spread=HARMLESS * settings.reg)
     _check_resolution(reduced, settings, isinstance(problem.cost_matrix, Space))
+    if settings.is_soft and isinstance(problem.cost_matrix, Space):
+        reduced = reweighed(reduced, settings)
     xp, costs, device = problem.xp, reduced.cost_matrix, problem.cost_matrix.device
     mass = 1 if settings.is_soft else problem.source.sum(axis=-1, keepdims=True)
     source, target = (xp.asarray(mass * w, device=device) for w in (reduced.source, reduced.target))
@@ -132,11 +156,8 @@ def _result(
     """The result for one problem of a batch, or for the only one."""
     f, g, sent, received, error = (in_numpy(part[item]) for part in solution[1:-1])
     asked = problem.asked(item)
-    value = (
-        soft_objective(problem, solution, settings)[item]
-        if settings.is_soft
-        else objective(f, g, sent, received)
-    )
+    parts = f, g, sent, received
+    value = soft_objective(asked, parts, settings) if settings.is_soft else objective(*parts)
     if isinstance(solution.plan, Scaled):
         return UnstoredResult(solution, float(value), asked)
     plan = in_numpy(solution.plan[item])

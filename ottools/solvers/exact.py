@@ -38,7 +38,7 @@ def exact(
     remedy = "Use ottools.sinkhorn()."
     problem = check_problem(cost_matrix, source, target, MAX_ROUTES, remedy, equal=mass is None)
     solve = partial(cheapest, method=programme.solve)
-    return solve(problem) if mass is None else ship_part(problem, mass, solve)
+    return solve(problem) if mass is None else ship_part(problem, mass, solve, cap=True)
 
 
 def cheapest(problem: Checked, method: Method) -> ExactResult:

@@ -1,6 +1,7 @@
 """What the dual asks of a kernel, and the kernel of a stored cost matrix. `clouds` and `grid` store none."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import exp
 from typing import Any
@@ -50,6 +51,28 @@ class Scaled:
     def __imul__(self, factor: Array) -> "Scaled":
         self.u = self.u * factor
         return self
+
+
+class Shifted(Kernel):
+    """The kernel of the costs C_ij − a_i − b_j, from one of C that is not stored."""
+
+    def __init__(self, make: Callable[[float], Kernel], a: Array, b: Array, reg: float) -> None:
+        self.inner, self.a, self.b = make(reg), a, b
+        self.xp = self.inner.xp
+        self.absorb(0 * b, reg)
+
+    def absorb(self, g: Array, reg: float) -> None:
+        self.inner.absorb(g + self.b, reg)
+        self.f, self.g, self.reg = self.inner.f - self.a, self.inner.g - self.b, reg
+
+    def sweep(self, v: Array, source: Array, power: float = 1) -> tuple[Array, Array]:
+        return self.inner.sweep(v, source, power)
+
+    def times(self, values: Array) -> Array:
+        return self.inner.times(values)
+
+    def into_plan(self, u: Array, v: Array) -> Any:
+        return self.inner.into_plan(u, v)
 
 
 class StoredKernel(Kernel):

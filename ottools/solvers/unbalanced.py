@@ -1,12 +1,12 @@
 """Unequal totals, turned into problems that the stages can solve: by dummies, or by soft totals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ottools.checks import Array, Checked, NoPlan, Settings, Vector, in_numpy, numbers
+from ottools.checks import Array, Asked, Checked, NoPlan, Settings, Vector, in_numpy, numbers
 from ottools.results import ConvergenceError, ExactResult, SinkhornResult
 from ottools.solvers.reduction import Reduced, subtract_minima, without_empty_places
 from ottools.solvers.soft_dual import shares
@@ -14,9 +14,14 @@ from ottools.solvers.stages import Solution
 
 Result = TypeVar("Result", ExactResult, SinkhornResult)
 
+STIFF = 1e4  # a ρ this many times the prices' range lets each sum stray so little that a square gives its KL
 
-def ship_part(problem: Checked, mass: float, solve: Callable[[Checked], Result]) -> Result:
-    """Ship `mass` in all. A dummy target takes what the sources keep, and a dummy source fills the gaps."""
+
+def ship_part(problem: Checked, mass: float, solve: Callable[[Checked], Result], cap: bool = False) -> Result:
+    """Ship `mass` in all. A dummy target takes what the sources keep, and a dummy source fills the gaps.
+
+    `cap` cuts down weights that could never be used up, beside which a tiny mass would be lost in rounding.
+    """
     mass, totals = (
         float(numbers(mass, "mass", ndim=0)),
         np.array([problem.source.sum(), problem.target.sum()]),
@@ -25,10 +30,12 @@ def ship_part(problem: Checked, mass: float, solve: Callable[[Checked], Result])
         raise ValueError(
             f"mass must be above 0 and at most the smaller total, {totals.min():.12g}, but is {mass:.12g}."
         )
+    source, target = (w.clip(max=1e3 * mass if cap else np.inf) for w in (problem.source, problem.target))
+    totals = np.array([source.sum(), target.sum()])
     spare = totals - (totals.min() if mass > totals.min() * (1 - 1e-14) else mass)
     costs = np.pad(problem.cost_matrix, (0, 1))
     costs[-1, -1] = np.inf
-    source, target = np.append(problem.source, spare[1]), np.append(problem.target, spare[0])
+    source, target = np.append(source, spare[1]), np.append(target, spare[0])
     # Rounding may excuse a shortfall in what is shipped, and not one in the dummies' far larger share.
     padded = Checked(
         np, costs, source, target, problem.rounding * mass / source.sum(), min(problem.cheapest, 0)
@@ -63,6 +70,12 @@ def reduce_soft(problem: Checked, settings: Settings, harmless_spread: float) ->
         return reduced
     # With the harder side's minima first, a place whose weight all but vanishes is one that no other needs.
     subtract_minima(reduced, settings.penalty, columns_first=by_target > by_source)
+    return reweighed(reduced, settings)
+
+
+def reweighed(reduced: Reduced, settings: Settings) -> Reduced:
+    """Lower each soft place's weight by the cost that has been taken off its routes."""
+    reg, (by_source, by_target) = settings.reg, settings.penalty
     with np.errstate(divide="ignore", under="ignore"):
         reduced.source, reduced.target = (
             shares(np, np.log(weights) - _above_least(in_numpy(minima), weights) / (rho + reg), -1)
@@ -100,12 +113,26 @@ def at_best_total(problem: Checked, found: Solution, settings: Settings) -> Solu
         return found._replace(plan=plan, f=f, sent=found.sent * total, received=found.received * total)
 
 
-def soft_objective(problem: Checked, found: Solution, settings: Settings) -> Array:
-    """⟨C, P⟩ + λ KL(P | R) + ρ₁ KL(row sums | r) + ρ₂ KL(column sums | c), with no term for a hard side."""
-    supply, demand = (weights.sum(axis=-1) for weights in problem.weights())
-    terms = zip((settings.reg, *settings.penalty), (supply**0.5 * demand**0.5, supply, demand), strict=True)
-    linear = sum(rho * (total - found.sent.sum(axis=-1)) for rho, total in terms if rho < np.inf)
-    return _logarithmic_terms(problem, found, settings) + linear
+def soft_objective(asked: Asked, found: Sequence[Vector], settings: Settings) -> float:
+    """⟨C, P⟩ + λ KL(P | R) + ρ₁ KL(row sums | r) + ρ₂ KL(column sums | c), from f, g and the plan's sums."""
+    reg, total = settings.reg, found[2].sum()
+    value = reg * (asked.source.sum() ** 0.5 * asked.target.sum() ** 0.5 - total)
+    sides = found[:2], found[2:], (asked.source, asked.target), settings.penalty
+    for prices, all_sums, all_weights, rho in zip(*sides, strict=True):
+        sums, weights = all_sums[used := all_sums > 0], all_weights[used]
+        net = prices[used] - reg * (np.log(weights) - np.log(all_weights.sum()) / 2)
+        value += sums @ net
+        if rho == np.inf:
+            continue
+        value += rho * all_weights[~used].sum()
+        if used.any() and rho > STIFF * (reg + np.ptp(net)):
+            # ρ would magnify the sums' errors, so use that they stray from their shares by net / ρ.
+            value += sums @ (net - sums @ net / total) ** 2 / (2 * rho)
+            sums, weights = sums.sum(keepdims=True), weights.sum(keepdims=True)
+        logs = np.log(sums) - np.log(weights)
+        logs[abs(logs) < 1e-13] = 0  # rounding
+        value += rho * (weights @ (logs * np.exp(logs) - np.expm1(logs)))
+    return float(value)
 
 
 def _logarithmic_terms(problem: Checked, found: Solution, settings: Settings) -> Array:

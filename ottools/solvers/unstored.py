@@ -9,15 +9,27 @@ from ottools.checks import Asked, Checked, Mask, Matrix, Settings, Vector, check
 from ottools.problem import squared_distances
 from ottools.results import SinkhornResult, amount
 from ottools.solvers.clouds import CloudKernel, reach
+from ottools.solvers.geometry import Shifted
 from ottools.solvers.grid import GridKernel
 from ottools.solvers.reduction import Reduced
 from ottools.solvers.stages import Solution
-from ottools.spaces import MAX_STORED, Grid
+from ottools.spaces import MAX_STORED, Grid, Space
 
 SMALL = 1_000_000  # routes; up to here a stored kernel is quicker, takes 8 MB, and allows Newton's steps
+STORABLE = 25_000_000  # routes; up to here a kernel is stored if the climb without one is slow
 
 
-def reduce_space(problem: Checked, settings: Settings) -> Reduced:
+def patience(space: Space) -> float:
+    """How many steps to try without a matrix. Fifty cost about as much as a stored solve with Newton's."""
+    routes = space.shape[0] * space.shape[1]
+    if routes > STORABLE:
+        return np.inf
+    # A blur takes this many times less work than a pass over the matrix. On a line it saves nothing.
+    saving = len(space.x) / sum(space.lengths) if isinstance(space, Grid) else 1
+    return 0 if routes <= SMALL or (isinstance(space, Grid) and saving <= 1) else 50 * saving
+
+
+def reduce_space(problem: Checked, settings: Settings, stored: bool) -> Reduced:
     """Leave out the points without weight, and centre the rest.
 
     Moving one cloud against the other adds a term for each row and each column. With hard totals that changes
@@ -35,15 +47,22 @@ def reduce_space(problem: Checked, settings: Settings) -> Reduced:
         centres = ((centres[0] + centres[1]) / 2,) * 2
     x, y, shift = x - centres[0], y - centres[1], centres[0] - centres[1]
     costs: Any
-    if space.shape[0] * space.shape[1] <= SMALL:
+    if stored:
         costs = squared_distances(x, y).clip(0)
         spread = costs.max()
     elif isinstance(space, Grid):
-        costs = partial(GridKernel, space.lengths, rows, columns)
+        costs, turned = (partial(GridKernel, space.lengths, *it) for it in ((rows, columns), (columns, rows)))
         spread = (np.maximum(x.max(axis=0) - y.min(axis=0), y.max(axis=0) - x.min(axis=0)) ** 2).sum()
     else:
-        costs, spread = partial(CloudKernel, x, y), reach(x, y)
+        costs, turned, spread = partial(CloudKernel, x, y), partial(CloudKernel, y, x), reach(x, y)
     offsets = 2 * x @ shift + shift @ shift, -2 * y @ shift
+    if settings.is_soft:  # as for a matrix, take the least costs off the routes, the harder side's first
+        columns_first = settings.penalty[1] > settings.penalty[0]
+        kernel = (turned if columns_first else costs)(settings.reg)
+        kernel.absorb(0 * kernel.g, settings.reg)
+        minima = kernel.f[:, 0], kernel.g[0]
+        offsets = minima[::-1] if columns_first else minima
+        costs = partial(Shifted, costs, offsets[0][:, None], offsets[1][None])
     return Reduced(np, costs, source, target, rows, columns, *offsets, np.array(float(spread)))
 
 

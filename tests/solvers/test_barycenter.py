@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.ndimage import uniform_filter
 from scipy.spatial.distance import cdist
+from scipy.special import xlogy
 
 import ottools
 from ottools import barycenter
@@ -16,7 +18,18 @@ def bell(mean, sigma, length=80):
 @pytest.mark.parametrize("weights", [None, [1, 4], [0.9, 0.1]])
 def test_gaussians_of_one_width_average_to_that_width_with_no_blur(reg, weights):
     expected = bell(np.average([30, 50], weights=weights), 4)
-    assert np.abs(barycenter([bell(30, 4), 7 * bell(50, 4)], reg, weights, tol=1e-8) - expected).sum() < 1e-3
+    average = barycenter([bell(30, 4), 7 * bell(50, 4)], reg, weights, tol=1e-8, smoothing=0)
+    assert np.abs(average - expected).sum() < 1e-3
+
+
+@pytest.mark.parametrize("reg", [1, 4, 8, 16])
+def test_sharp_shapes_have_a_smooth_average_that_a_tighter_tol_does_not_change(reg):
+    shapes = ottools.examples.silhouettes(40)
+    average = barycenter(shapes, reg, max_iter=300)
+    assert np.abs(average - barycenter(shapes, reg, tol=1e-9)).sum() < 1e-4
+    # Scattered dots would rise far above the shapes, and differ much from their neighbours.
+    assert average.max() < 1.5 * shapes.max()
+    assert np.abs(average - uniform_filter(average, 3)).sum() < 0.25
 
 
 def test_at_small_reg_the_widths_average_on_each_axis():
@@ -29,16 +42,17 @@ def test_at_small_reg_the_widths_average_on_each_axis():
 @pytest.mark.parametrize(
     ("shape", "reg", "inked"), [((5, 9), 0.05, 0.3), ((5, 9), 1, 1), ((30,), 0.3, 0.5), ((3, 2, 4), 0.5, 0.5)]
 )
-def test_moving_a_little_mass_anywhere_raises_the_mean_divergence_by_the_dense_solver(shape, reg, inked):
+@pytest.mark.parametrize("smoothing", [0, 0.03, 0.5])
+def test_moving_a_little_mass_anywhere_raises_the_objective_by_the_dense_solver(shape, reg, inked, smoothing):
     random, points = np.random.default_rng(2), np.argwhere(np.ones(shape))
     shapes = random.random((3, *shape)) * (random.random((3, *shape)) < inked)
     weights, costs = random.dirichlet([1] * 3), cdist(points, points, "sqeuclidean")
 
     def divergence(a):
         least = [ottools.sinkhorn(costs, a, b.ravel() / b.sum(), reg).objective for b in (*shapes, a)]
-        return weights @ least[:-1] - least[-1] / 2
+        return weights @ least[:-1] - least[-1] / 2 + smoothing / 2 * (least[-1] - reg * xlogy(a, a).sum())
 
-    average = barycenter(shapes, reg, weights).ravel()
+    average = barycenter(shapes, reg, weights, smoothing=smoothing).ravel()
     nudged = [0.99 * average + 0.01 * pixel for pixel in np.eye(len(points))[::4]]
     assert min(map(divergence, nudged)) > divergence(average)
 
@@ -48,7 +62,7 @@ def test_it_agrees_with_pot():
     theirs = ot.bregman.barycenter_debiased(
         shapes.T, cdist(line, line, "sqeuclidean"), 1, stopThr=1e-12, numItermax=10**5
     )
-    np.testing.assert_allclose(barycenter(shapes, 1, tol=1e-10), theirs, atol=1e-6)
+    np.testing.assert_allclose(barycenter(shapes, 1, tol=1e-10, smoothing=0), theirs, atol=1e-6)
 
 
 def test_one_shape_is_its_own_barycenter():

@@ -21,7 +21,7 @@ from tests.optional import ot
 @pytest.fixture(params=["in blocks", "stored"])
 def either_way(request, monkeypatch):
     if request.param == "in blocks":
-        monkeypatch.setattr(unstored, "SMALL", 0)
+        monkeypatch.setattr(unstored, "STORABLE", 0)
         monkeypatch.setattr(clouds, "BLOCK", 300)
 
 

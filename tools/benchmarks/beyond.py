@@ -134,13 +134,16 @@ def barycenters() -> None:
     print("| Shapes | λ | L1 error | ottools | POT |")
     for kind, reg in (("bells", 16), ("bells", 4), ("disc and box", 16), ("disc and box", 4)):
         shapes = two_shapes(64, kind)
-        right = ottools.barycenter(shapes, reg, tol=1e-6)
+        right = ottools.barycenter(shapes, reg, tol=1e-6, smoothing=0)
         options = {"stopThr": 1e-12, "stabThr": 1e-300}  # the default stabThr spoils the bells
         theirs = partial(ot.bregman.convolutional_barycenter2d_debiased, shapes, reg / 63**2, **options)
         error = max(np.abs(theirs(numItermax=1000) - right).sum(), 1e-3)
         counts = (partial(theirs, numItermax=int(count)) for count in np.geomspace(20, 1000, 10).round())
         pot = next((one for one in counts if np.abs(one() - right).sum() <= error), theirs)
-        tries = (partial(ottools.barycenter, shapes, reg, tol=tol) for tol in np.geomspace(1e-2, 1e-6, 9))
+        tries = (
+            partial(ottools.barycenter, shapes, reg, tol=tol, smoothing=0)
+            for tol in np.geomspace(1e-2, 1e-6, 9)
+        )
         ours = next(one for one in tries if np.abs(one() - right).sum() <= error)
         print(
             f"| {kind} | {reg} | {error:.1g} | {' | '.join(f'{time:.3f}' for time in seconds(ours, pot))} |",
@@ -177,8 +180,8 @@ def agree() -> None:
             linear.solve(on_a_grid, *flat, **tight).apply(np.arange(144.0) + 1e-99, axis=1),
         ),
         "barycenter, POT": (
-            ottools.barycenter(images, 1, tol=1e-10),
-            ot.bregman.convolutional_barycenter2d_debiased(images, 1 / 11**2, stopThr=1e-13),
+            ottools.barycenter(images, 1, tol=1e-10, smoothing=0),
+            ot.bregman.convolutional_barycenter2d_debiased(images, 1 / 11**2, stopThr=1e-13, stabThr=1e-300),
         ),
     }
     for name, (ours, theirs) in pairs.items():
