@@ -13,6 +13,6 @@ except ImportError as error:
         "in an environment of your own, run `python -m pip install torch`."
     ) from error
 
-from ottools.nn.modules import SinkhornDistance, SinkhornDivergence
+from ottools.nn.modules import SinkhornDistance, SinkhornDivergence, log_plan
 
-__all__ = ["SinkhornDistance", "SinkhornDivergence"]
+__all__ = ["SinkhornDistance", "SinkhornDivergence", "log_plan"]

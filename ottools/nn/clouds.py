@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ottools.checks import Settings, check_values, in_numpy
 from ottools.nn.functions import Batched, pull_back
-from ottools.nn.gradients import MOST_USED, solve
+from ottools.nn.gradients import MOST_USED, firmness, solve
 from ottools.problem import squared_distances
 from ottools.solvers import entropic
 from ottools.solvers.clouds import CloudKernel
@@ -92,7 +92,7 @@ def _least(pair: _Stored, source: Tensor, target: Tensor) -> tuple[Tensor, ...]:
     """All from the prices. A large ρ would multiply the rounding errors of the plan's sums."""
     (x, y), supply, demand = pair.clouds, source.sum(-1, keepdim=True), target.sum(-1, keepdim=True)
     r, c, reg, rho = source / supply, target / demand, pair.settings.reg, pair.settings.penalty[0]
-    firm, scale = 1 / (1 + reg / rho), rho + reg
+    firm, scale = firmness(pair.settings)[0], rho + reg
     # Net prices are softmins. They are finite where a weight is 0.
     net_f, to = pair.view(0, pair.g)
     net_g, back = pair.view(1, firm * net_f + reg * r.log())

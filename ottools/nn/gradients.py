@@ -42,6 +42,11 @@ def solve(costs: Tensor, source: Tensor, target: Tensor, settings: Settings) -> 
     return entropic.solve(problem, settings)[:3]
 
 
+def firmness(settings: Settings) -> list[float]:
+    """ρ / (ρ + λ) for each side, which is 1 for a hard one."""
+    return [1 / (1 + settings.reg / rho) for rho in settings.penalty]
+
+
 def _gradients(settings: Settings, by_plan: Tensor, by_cost: Tensor, *saved: Tensor) -> tuple[Tensor, ...]:
     costs, source, target, plan, f, g = saved
     if plan.numel() and plan.amin().to(costs.dtype) == 0:
@@ -87,7 +92,7 @@ def _implicit_soft(
     by_cost: Tensor,
 ) -> list[Tensor]:
     """The same with soft totals, where a side's sums follow only the share ρ / (ρ + λ) of a pull on them."""
-    reg, firm = settings.reg, [1 / (1 + settings.reg / rho) for rho in settings.penalty]
+    reg, firm = settings.reg, firmness(settings)
     (row_shares, row_price), (column_shares, column_price) = (
         _shares(costs, plan, f, g, reg),
         _shares(costs.mT, plan.mT, g, f, reg),

@@ -1,5 +1,7 @@
-"""The two modules: shapes and dtypes on the way in and out."""
+"""The two modules and `log_plan`: shapes and dtypes on the way in and out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from ottools.checks import Settings, check_settings, check_shape, check_size, fi
 from ottools.nn.clouds import Least
 from ottools.nn.functions import Plainly
 from ottools.nn.gradients import Transport
+from ottools.nn.logarithms import LogPlan
 from ottools.solvers.entropic import MAX_ROUTES
 from ottools.spaces import Clouds
 
@@ -54,24 +57,34 @@ class SinkhornDistance(_Solver):
     """
 
     def forward(self, cost_matrix: Any, source: Any, target: Any) -> tuple[Tensor, Tensor]:
-        source, target = tables.aligned(cost_matrix, source, target)
-        with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
-            return self._solve(cost_matrix, source, target)
+        with _stored(cost_matrix, source, target) as (problem, dtype, device):
+            plan, cost, _, _ = Transport.apply(*problem, self._settings(dtype))
+            return _as(plan, dtype, "The plan").to(device), _as(cost, dtype, "The cost").to(device)
 
-    def _solve(self, cost_matrix: Any, source: Any, target: Any) -> tuple[Tensor, Tensor]:
-        costs = _tensor(cost_matrix, "cost_matrix", "n", "m")
-        weights = _tensor(source, "source", "n"), _tensor(target, "target", "m")
-        check_shape(costs.shape[-2:], weights[0].shape[-1], weights[1].shape[-1])
-        batch = _batch_shape(
-            costs.shape[-2:], MAX_ROUTES, cost_matrix=costs.shape[:-2], **_batch_axes(*weights)
-        )
-        dtype, device = costs.dtype if costs.is_floating_point() else torch.float64, costs.device
-        costs = costs.to(_workplace(device)).to(dtype)
-        source, target = (w.to(costs.device).expand(*batch, -1) for w in weights)
-        plan, cost, _, _ = Transport.apply(
-            costs.expand(*batch, -1, -1), source, target, self._settings(dtype)
-        )
-        return _as(plan, dtype, "The plan").to(device), _as(cost, dtype, "The cost").to(device)
+
+def log_plan(
+    cost_matrix: Any,
+    source: Any,
+    target: Any,
+    reg: float,
+    tol: float = 1e-11,
+    max_iter: int = 100_000,
+    *,
+    penalty: float | tuple[float, float] | None = None,
+) -> Tensor:
+    """log P for the plan of `SinkhornDistance`, with the same arguments. Use it for a loss such as −log P.
+
+    It is finite and differentiable even where P underflows. It is −inf only on forbidden routes and at zero
+    weights, and those entries pass no gradient back. If groups of places exchange less than `tol` of the
+    mass, the entries between them are right only for weights within `tol` of yours, and their gradients are
+    not reliable. That does not affect Σ Y log P as a function of the costs, where Y has the sums of P.
+
+    >>> log_plan(torch.tensor([[200.0, 0], [0, 200]]), [1, 1], [1, 1], reg=1).diag()
+    tensor([-200., -200.])
+    """
+    settings = SinkhornDistance(reg, tol, max_iter, penalty=penalty)._settings(torch.float64)
+    with _stored(cost_matrix, source, target) as (problem, dtype, device):
+        return _as(LogPlan.apply(*problem, settings)[0], dtype, "The logarithm").to(device)
 
 
 class SinkhornDivergence(_Solver):
@@ -125,6 +138,22 @@ class SinkhornDivergence(_Solver):
         return _as(value, dtype, "The divergence").to(device)
 
 
+@contextmanager
+def _stored(cost_matrix: Any, source: Any, target: Any) -> Iterator[Any]:
+    """Three tensors with the same batch axes, and the results' dtype and device. Errors name table cells."""
+    source, target = tables.aligned(cost_matrix, source, target)
+    with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
+        costs = _tensor(cost_matrix, "cost_matrix", "n", "m")
+        weights = _tensor(source, "source", "n"), _tensor(target, "target", "m")
+        check_shape(costs.shape[-2:], weights[0].shape[-1], weights[1].shape[-1])
+        batch = _batch_shape(
+            costs.shape[-2:], MAX_ROUTES, cost_matrix=costs.shape[:-2], **_batch_axes(*weights)
+        )
+        dtype, device = costs.dtype if costs.is_floating_point() else torch.float64, costs.device
+        costs = costs.to(_workplace(device)).to(dtype).expand(*batch, -1, -1)
+        yield (costs, *(w.to(costs.device).expand(*batch, -1) for w in weights)), dtype, device
+
+
 def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
     """A copy of a float64 result, which the caller may change, in the type of the input."""
     Plainly.apply(_check_range, result.detach(), dtype, name)
@@ -132,7 +161,9 @@ def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
 
 
 def _check_range(result: Tensor, dtype: torch.dtype, name: str) -> tuple[()]:
-    size = max(map(abs, result.aminmax())) if result.numel() else 0
+    size = (
+        max(map(abs, result.nan_to_num(0, torch.inf, 0).aminmax())) if result.numel() else 0
+    )  # log 0 is fine
     if size > torch.finfo(dtype).max:
         raise ValueError(
             f"{name} reaches {size:.6g}, which is too large for {dtype}. "

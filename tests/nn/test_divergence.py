@@ -118,5 +118,5 @@ def test_without_a_matrix_the_value_and_the_gradients_are_the_same(monkeypatch, 
     stored = value_and_gradients()
     monkeypatch.setattr(ottools.nn.clouds, "STORED", 0)
     monkeypatch.setattr(ottools.nn.clouds, "squared_distances", None)
-    monkeypatch.setattr(unstored, "SMALL", 0)
+    monkeypatch.setattr(unstored, "STORABLE", 0)
     torch.testing.assert_close(value_and_gradients(), stored, rtol=1e-6, atol=1e-8)

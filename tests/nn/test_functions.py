@@ -3,13 +3,14 @@
 import pytest
 import torch
 
-from ottools.nn import SinkhornDistance, SinkhornDivergence
+from ottools.nn import SinkhornDistance, SinkhornDivergence, log_plan
 
 INPUTS = torch.rand(3, 4, 2, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
 LOSSES = {
     "plan": lambda C: SinkhornDistance(0.3)(C, [1, 1, 0, 2], [2, 2])[0].square().sum(),
     "cost": lambda C: SinkhornDistance(0.3)(C.T, [2, 2], [1, 1, 1, 1])[1],
     "soft": lambda C: SinkhornDistance(0.3, penalty=1)(C, C[:, 0], [2, 2])[1],
+    "log plan": lambda C: log_plan(C, [1, 1, 1, 1], [2, 2], 0.3).square().sum(),
     "divergence": lambda x: SinkhornDivergence(0.3)(x, INPUTS[0] + 0.5),
 }
 
