@@ -3,6 +3,7 @@
 They keep the dtype and device of their input, and compute in float64. A batch may hold 100,000,000 routes in
 all. Their errors are those of `ottools.sinkhorn`. Asking for a second derivative raises one too, and so does
 a result that is too large for its dtype. They work under `torch.func.grad`, `jacrev` and `vmap`.
+`torch.compile` runs them uncompiled, between two graphs. On Apple's GPUs, float32 stands in for float64.
 """
 
 try:

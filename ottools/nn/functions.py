@@ -1,12 +1,26 @@
-"""What our autograd functions share: they work under `torch.func`, and have no second derivative."""
+"""What our autograd functions share: they suit `torch.func` and `compile`, and have no second derivative."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
 
 NO_SECOND = "ottools.nn has no second derivative: do not use create_graph=True."
+Inputs = ParamSpec("Inputs")
+Output = TypeVar("Output")
+
+
+def uncompiled(function: Callable[Inputs, Output]) -> Callable[Inputs, Output]:
+    """`torch.compiler.disable`, but only once it is needed: it imports the compiler, which takes a second."""
+
+    def call(*args: Inputs.args, **kwargs: Inputs.kwargs) -> Output:
+        chosen = torch.compiler.disable(function) if torch.compiler.is_compiling() else function
+        return chosen(*args, **kwargs)
+
+    call.__code__ = call.__code__.replace()  # a copy, as the compiler limits each code's variants to 8
+    return wraps(function)(call)
 
 
 class Batched(torch.autograd.Function):
@@ -38,8 +52,21 @@ class Plainly(Batched):
         raise RuntimeError(NO_SECOND)
 
 
+class _Probe(torch.autograd.Function):
+    """`torch.func` refuses a function that has no `setup_context`. That tells us whether it is at work."""
+
+    @staticmethod
+    def forward(ctx: Any) -> None:
+        """There is nothing to do."""
+
+
+@uncompiled
 def pull_back(function: Callable[..., Any], *inputs: Any) -> Any:
     """A backward pass. `torch.func` asks for a graph of each, and is refused only if it goes on to use it."""
-    if torch.is_grad_enabled() and not torch._C._are_functorch_transforms_active():
+    if torch.is_grad_enabled():
+        try:
+            _Probe.apply()
+        except RuntimeError:
+            return Plainly.apply(function, *inputs)
         raise RuntimeError(NO_SECOND)
     return Plainly.apply(function, *inputs)

@@ -11,7 +11,7 @@ from torch import Tensor
 from ottools import tables
 from ottools.checks import Settings, check_settings, check_shape, check_size, first, numbers
 from ottools.nn.clouds import Least
-from ottools.nn.functions import Plainly
+from ottools.nn.functions import Plainly, uncompiled
 from ottools.nn.gradients import Transport
 from ottools.nn.logarithms import LogPlan
 from ottools.solvers.entropic import MAX_ROUTES
@@ -19,6 +19,7 @@ from ottools.spaces import Clouds
 
 
 class _Solver(torch.nn.Module):
+    @uncompiled
     def __init__(
         self,
         reg: float,
@@ -56,12 +57,14 @@ class SinkhornDistance(_Solver):
     tensor(26.8941)
     """
 
+    @uncompiled
     def forward(self, cost_matrix: Any, source: Any, target: Any) -> tuple[Tensor, Tensor]:
         with _stored(cost_matrix, source, target) as (problem, dtype, device):
             plan, cost, _, _ = Transport.apply(*problem, self._settings(dtype))
             return _as(plan, dtype, "The plan").to(device), _as(cost, dtype, "The cost").to(device)
 
 
+@uncompiled
 def log_plan(
     cost_matrix: Any,
     source: Any,
@@ -77,14 +80,17 @@ def log_plan(
     It is finite and differentiable even where P underflows. It is −inf only on forbidden routes and at zero
     weights, and those entries pass no gradient back. If groups of places exchange less than `tol` of the
     mass, the entries between them are right only for weights within `tol` of yours, and their gradients are
-    not reliable. That does not affect Σ Y log P as a function of the costs, where Y has the sums of P.
+    not reliable. That does not affect Σ Y log P as a function of the costs, where Y has the sums of P. With a
+    `penalty` above 300 λ, the entries of a place that ships almost nothing may be inexact too.
 
     >>> log_plan(torch.tensor([[200.0, 0], [0, 200]]), [1, 1], [1, 1], reg=1).diag()
     tensor([-200., -200.])
     """
     settings = SinkhornDistance(reg, tol, max_iter, penalty=penalty)._settings(torch.float64)
     with _stored(cost_matrix, source, target) as (problem, dtype, device):
-        return _as(LogPlan.apply(*problem, settings)[0], dtype, "The logarithm").to(device)
+        logs = LogPlan.apply(*problem, settings)[0]
+        Plainly.apply(_check_range, logs.detach().nan_to_num(neginf=0), dtype, "The logarithm")
+        return logs.to(dtype, copy=True).to(device)
 
 
 class SinkhornDivergence(_Solver):
@@ -101,6 +107,7 @@ class SinkhornDivergence(_Solver):
     tensor(9.)
     """
 
+    @uncompiled
     def forward(self, x: Any, y: Any, source: Any = None, target: Any = None) -> Tensor:
         source = tables.weights_in_order(source, "source", tables.labels(x), "the rows of x")
         target = tables.weights_in_order(target, "target", tables.labels(y), "the rows of y")
@@ -109,7 +116,7 @@ class SinkhornDivergence(_Solver):
         if x.shape[-1] != y.shape[-1]:
             raise ValueError(f"A point of x has {x.shape[-1]} coordinates, but one of y has {y.shape[-1]}.")
         dtype, device = torch.promote_types(x.dtype, y.dtype), y.device if x.is_cpu else x.device
-        dtype = dtype if dtype.is_floating_point else torch.float64
+        dtype = _result_type(dtype, device)
         x, y = (points.to(_workplace(device)).double() for points in (x, y))
         source, target = _weights(x, source, "x", "source"), _weights(y, target, "y", "target")
         source, target = (
@@ -149,8 +156,9 @@ def _stored(cost_matrix: Any, source: Any, target: Any) -> Iterator[Any]:
         batch = _batch_shape(
             costs.shape[-2:], MAX_ROUTES, cost_matrix=costs.shape[:-2], **_batch_axes(*weights)
         )
-        dtype, device = costs.dtype if costs.is_floating_point() else torch.float64, costs.device
-        costs = costs.to(_workplace(device)).to(dtype).expand(*batch, -1, -1)
+        dtype, device = _result_type(costs.dtype, costs.device), costs.device
+        costs = costs.to(_workplace(device)).to(dtype if costs.is_floating_point() else torch.float64)
+        costs = costs.expand(*batch, -1, -1)
         yield (costs, *(w.to(costs.device).expand(*batch, -1) for w in weights)), dtype, device
 
 
@@ -161,9 +169,7 @@ def _as(result: Tensor, dtype: torch.dtype, name: str) -> Tensor:
 
 
 def _check_range(result: Tensor, dtype: torch.dtype, name: str) -> tuple[()]:
-    size = (
-        max(map(abs, result.nan_to_num(0, torch.inf, 0).aminmax())) if result.numel() else 0
-    )  # log 0 is fine
+    size = max(map(abs, result.aminmax())) if result.numel() else 0
     if size > torch.finfo(dtype).max:
         raise ValueError(
             f"{name} reaches {size:.6g}, which is too large for {dtype}. "
@@ -197,6 +203,11 @@ def _tensor(values: Any, name: str, *axes: str) -> Tensor:
 
 def _workplace(device: torch.device) -> torch.device:
     return torch.device("cpu") if device.type == "mps" else device  # Apple's GPUs have no float64
+
+
+def _result_type(given: torch.dtype, device: torch.device) -> torch.dtype:
+    dtype = given if given.is_floating_point else torch.float64
+    return torch.float32 if dtype == torch.float64 and device.type == "mps" else dtype
 
 
 def _batch_axes(source: Tensor, target: Tensor) -> dict[str, torch.Size]:
