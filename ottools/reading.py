@@ -22,18 +22,21 @@ NUMBER = {
 }
 
 
-def read_table(path: str | PathLike[str], decimal: str | None = None, sheet: str | None = None) -> Any:
+def read_table(
+    path: str | PathLike[str], decimal: str | None = None, sheet: str | None = None, names: str | None = None
+) -> Any:
     """A DataFrame from a .csv, .tsv or .xlsx file, as a spreadsheet saves it in any country.
 
-    Numbers come as numbers, and names as text. The first column of text is the index. A title above the
-    headings and empty rows are left out. A total is refused, and so is a number such as 1.200 if nothing
-    shows whether its point is a decimal point: then say so with `decimal="."` or `decimal=","`. `sheet` names
-    a tab of a workbook. The limits are 50 MB and 5,000,000 cells.
+    Numbers come as numbers, and names as text. The index is the first column of text, or the one whose
+    heading is `names`. With `names=""` there is none. A title above the headings and empty rows are left out.
+    A total is refused, and so is a number such as 1.200 if nothing shows whether its point is a decimal
+    point: then say so with `decimal="."` or `decimal=","`. `sheet` names a tab of a workbook. The limits are
+    50 MB and 5,000,000 cells.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", but is {decimal!r}.')
     try:
-        return _table(*spreadsheets.cells(Path(path).expanduser(), sheet), decimal)
+        return _table(*spreadsheets.cells(Path(path).expanduser(), sheet), decimal, names)
     except ValueError as error:
         raise ValueError(f"Cannot use {Path(path).name}. {error}") from None
 
@@ -46,7 +49,7 @@ def tidy(cell: Any) -> Any:
     return unicodedata.normalize("NFC", " ".join(visible.split()))
 
 
-def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None) -> Any:
+def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen: str | None) -> Any:
     import pandas
 
     columns: dict[int, Column] = {}
@@ -54,11 +57,15 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None) -> Any:
         for k, cell in enumerate(map(tidy, row)):
             if cell != "":
                 columns.setdefault(k, {})[number] = cell
-    top = _row_of_headings(columns)
+    top = _row_of_headings(columns, chosen)
     columns = {k: it for k in sorted(columns) if (it := {n: c for n, c in columns[k].items() if n >= top})}
     headings = {k: str(column.pop(top, "")) for k, column in columns.items()}
     numbers = sorted({number for column in columns.values() for number in column})
-    names = _column_of_names(columns, headings)
+    second = [column[numbers[0]] for column in columns.values() if numbers[0] in column]
+    rest = [column[numbers[1]] for column in columns.values() if numbers[1:] and numbers[1] in column]
+    if len(second) == len(columns) and not any(map(_readings, second)) and any(map(_readings, rest)):
+        raise ValueError(f"Row {numbers[0]} has no numbers. If it or row {top} is a title, delete that row.")
+    names = _column_of_names(columns, headings, chosen)
     for k, heading in headings.items():
         if not heading and k != names:
             raise ValueError(
@@ -90,13 +97,10 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None) -> Any:
     }
     table = pandas.DataFrame(values, index)
     amounts = table.select_dtypes("number").to_numpy()
-    if (
-        len(amounts) > 3
-        and amounts.shape[1] > 1
-        and amounts[-1].all()
-        and np.allclose(amounts[-1], amounts[:-1].sum(0))
-    ):
-        raise ValueError(f"Row {numbers[-1]} is the total of the rows above it. Delete it.")
+    is_sum = np.isclose(amounts[1:], amounts.cumsum(0)[:-1]).all(1) & amounts[1:].any(1)
+    for k in np.flatnonzero(is_sum) + 1:  # as "North Total" is, or a total in a language that we lack
+        if 3 <= k == len(table) - 1 or any(map(is_total, str(table.index[k]).split())):
+            raise ValueError(f"Row {numbers[k]} is the total of the rows above it. Delete it, or move it up.")
     return table
 
 
@@ -106,7 +110,7 @@ def _place(column: int, row: int) -> str:
     return f"Cell {get_column_letter(column + 1)}{row}"
 
 
-def _row_of_headings(columns: dict[int, Column]) -> int:
+def _row_of_headings(columns: dict[int, Column], chosen: str | None) -> int:
     """The first row with a cell in each well-filled column. The first column may lack its heading."""
     longest = max(map(len, columns.values()), default=0)
     if longest < 2:
@@ -115,10 +119,11 @@ def _row_of_headings(columns: dict[int, Column]) -> int:
     main = [column for column in beside_first if 2 * len(column) > max(map(len, beside_first))]
     top = min(set.intersection(*map(set, main)), default=min(main[0]))
     readings = [_readings(column[top]) if top in column else {} for column in columns.values()]
+    problem = f"Row {top} has numbers where the headings should be. Put a heading above each column"
     if all(readings) or any(value % 1 for reading in readings for value in reading.values()):
-        raise ValueError(
-            f"Row {top} has numbers where the headings should be. Put a heading above each column."
-        )
+        raise ValueError(f"{problem}.")
+    if top in (first := columns[min(columns)]) and len(readings) > 1 and all(readings[1:]) and not chosen:
+        raise ValueError(f"{problem}. If they are headings, give read_table names={str(first[top])!r}.")
     return top
 
 
@@ -141,11 +146,22 @@ def _is_text(column: Column) -> bool:
     return 2 * len(words) > len(column) or any(map(str.isdigit, words))
 
 
-def _column_of_names(columns: dict[int, Column], headings: dict[int, str]) -> int | None:
-    first = min(columns)
-    if not headings[first]:
+def _column_of_names(columns: dict[int, Column], headings: dict[int, str], chosen: str | None) -> int | None:
+    if chosen is not None:
+        found = [k for k, heading in headings.items() if heading.casefold() == chosen.casefold()]
+        if chosen and not found:
+            raise ValueError(f"It has no column {chosen!r}, but {list(headings.values())}.")
+        return next(iter(found), None)
+    if not headings[first := min(columns)]:
         return first
     of_text = [k for k, column in columns.items() if _is_text(column)]
+    distinct = [k for k, column in columns.items() if len(set(column.values())) == len(column)]
+    are_codes = len(columns) > 1 and all(str(cell).isdigit() for cell in columns[first].values())
+    if are_codes and not set(of_text[:1]) & {first, *distinct}:
+        raise ValueError(
+            f"The column {headings[first]!r} holds whole numbers. If they are names, give read_table "
+            f"names={headings[first]!r}. If the rows have no names, give it names=''."
+        )
     return next(iter(of_text), None if all(map(_readings, columns[first].values())) else first)
 
 
@@ -156,7 +172,9 @@ def _marks_in(column: Column) -> set[str]:
 
 def _likely(column: Column, marks: set[str], separator: str) -> set[str]:
     """For a column that proves no decimal mark: the file's other `marks`, or the point beside commas."""
-    texts = [cell for cell in column.values() if isinstance(cell, str)]
+    texts = list(map(str, column.values()))
+    if separator == ";":  # it comes with decimal commas, so a point elsewhere may have been pasted in
+        marks = marks - {"."}
     if not marks and separator == "," and "," not in "".join(texts):
         marks = {"."}
     # A program that writes 800 would write 1.2, and one that writes 1.200 would write 800.000.

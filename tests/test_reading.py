@@ -58,6 +58,15 @@ def test_the_same_table_however_it_is_saved(read, content):
         (f"{CLEAN}Source: our books\n", "Row 5 has only 'Source: our books'"),
         (f"{CLEAN},,2035\n", "Cell A5 has no name"),
         ("name,a,b\nA,1,2\nB,3,4\nC,5,7\nYhteensä,9,13\n", "Row 5 is the total"),
+        ("name,a\nA,10\nB,20\nC,35\nAll depots,65\n", "Row 5 is the total"),
+        ("name,a\nA,10\nB,20\nNorth Total,30\nC,35\nSouth Total,35\n", "Row 4 is the total"),
+        ("name;lat;pallets\nX;40.1;1.125\nY;41.2;875\n", "Cell C2, 1.125, may mean"),
+        ("name;lat;pallets\nX;40.1;1.200\nY;41.2;2.500\n", "Cell C2, 1.200, may mean"),
+        ("shop,pallets\n502,15\n501,3\n", "'shop' holds whole numbers.*names='shop'"),
+        ("code,region,a\n101,North,5\n102,North,6\n", "'code' holds whole numbers"),
+        ("Madrid,1200\nBilbao,800\n", "Row 1 has numbers where the headings should be.*names='Madrid'"),
+        ("depot,pallets\nA,1,200\nB,2,500\n", "Row 2 has numbers where the headings should be"),
+        ("Stock,March 2024\ndepot,pallets\nA,5\nB,20\n", "Row 2 has no numbers.*row 1 is a title"),
         (",a,b,Total\nA,1,2,3\n", "Cell D1, 'Total', heads a column of totals"),
         ("name,lat\nA,1\nB,2\nC,40,42\n", "Cell C4 has no heading"),
         ("Madrid,40.42,900\nBilbao,43.26,800\n", "Row 1 has numbers where the headings should be"),
@@ -78,6 +87,17 @@ def test_the_decimal_mark_can_be_given_and_beside_commas_it_is_the_point(read):
     assert read("name;pallets\nB;1.200\n", decimal=",").pallets["B"] == 1200
     assert read("name;pallets\nB;1.200\n", decimal=".").pallets["B"] == 1.2
     assert read("name,latitude\nA,40.417\nB,-3.700\n").latitude.tolist() == [40.417, -3.7]
+
+
+def test_codes_are_names_on_request_and_pair_by_label(read):
+    costs = read("depot,501,502\nA,1,2\nB,5,9", names="Depot")
+    wants = read("shop,pallets\n502,15\n501,3", names="shop").pallets
+    # A's 5 pallets save most at 502. B sends the other 10 there, and 3 to 501.
+    assert ottools.exact(costs, [5, 20], wants, mass=18).cost == pytest.approx(5 * 2 + 10 * 9 + 3 * 5)
+    assert read("x,y\n0,1\n2,5", names="").to_numpy().tolist() == [[0, 1], [2, 5]]
+    assert read("id,name,a\n7,North,5\n8,South,6").index.tolist() == ["North", "South"]
+    with pytest.raises(ValueError, match="no column 'code', but .'x', 'y'."):
+        read("x,y\n0,1\n2,5", names="code")
 
 
 def test_costs_keep_their_labels_and_text_among_them_is_named_by_the_solver(read):

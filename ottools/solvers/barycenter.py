@@ -31,7 +31,8 @@ def barycenter(
     for the optimum. The limit is 4,194,304 pixels in all the histograms together.
 
     A small term keeps the answer smooth: see docs/conventions.md. With `smoothing=0` it is left out, and
-    shapes with sharp edges then give a speckled average, which is slow to reach.
+    shapes with sharp edges then give a speckled average, which is slow to reach. If all the histograms
+    that have a weight are equal, the result is that histogram, with no smoothing.
 
     >>> barycenter([[1, 0, 0, 0, 0], [0, 0, 0, 0, 1]], reg=0.1, weights=[1, 3]).round(3)
     array([0., 0., 0., 1., 0.])
