@@ -98,7 +98,7 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen:
     table = pandas.DataFrame(values, index)
     amounts = table.select_dtypes("number").to_numpy()
     is_sum = np.isclose(amounts[1:], amounts.cumsum(0)[:-1]).all(1) & amounts[1:].any(1)
-    for k in np.flatnonzero(is_sum) + 1:  # as "North Total" is, or a total in a language that we lack
+    for k in (np.flatnonzero(is_sum) + 1).tolist():  # "North Total", or a total in a language that we lack
         if 3 <= k == len(table) - 1 or any(map(is_total, str(table.index[k]).split())):
             raise ValueError(f"Row {numbers[k]} is the total of the rows above it. Delete it, or move it up.")
     return table

@@ -79,5 +79,6 @@ def ascend(
         point, rows, columns = ascent.point, dual.true_source / dual.source, dual.true_target / dual.target
         u, v = point.u * (rows * mass**0.5), point.v * (columns * mass**0.5)
         f, g = kernel.f + reg * xp.log(u), kernel.g + reg * xp.log(v)
-        sent, received = point.sent * rows * mass, point.received * columns * mass
+        # A place whose scaling has underflowed has the price -inf, and must then ship nothing.
+        sent, received = point.sent * rows * mass * (u > 0), point.received * columns * mass * (v > 0)
         return Solution(kernel.into_plan(u, v), f, g, sent, received, point.error, ascent.steps)

@@ -47,6 +47,7 @@ def reduce_space(problem: Checked, settings: Settings, stored: bool) -> Reduced:
         centres = ((centres[0] + centres[1]) / 2,) * 2
     x, y, shift = x - centres[0], y - centres[1], centres[0] - centres[1]
     costs: Any
+    turned: Any
     if stored:
         costs = squared_distances(x, y).clip(0)
         spread = costs.max()

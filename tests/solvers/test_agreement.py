@@ -115,3 +115,16 @@ def test_a_tiny_mass_is_shipped_exactly(mass):
     cheapest = ottools.exact(costs, source, target, mass=mass)
     np.testing.assert_allclose(cheapest.plan, [[0, 0, 0], [0, mass, 0]], rtol=1e-9)
     assert result.cost == pytest.approx(np.vdot(costs, result.plan), rel=1e-9, abs=0)
+
+
+def test_a_share_at_the_edge_of_float64_ships_nothing():
+    costs = cdist([[2030.94], [2002.03]], [[2029.09], [2029.92], [1030.38], [1000.15]], "sqeuclidean")
+    source, target, reg = np.array([0.51, 0.03]), np.array([0.1, 0.59, 0.36, 0.44]), 0.02
+    logs = np.log(np.outer(source, target) / np.sqrt(source.sum() * target.sum())) - costs / reg
+    v = np.zeros(4)
+    for _ in range(2000):  # the plain loop, in logarithms, at ρ = 1
+        u = (np.log(source) - logsumexp(logs + v, axis=1))[:, None] / (1 + reg)
+        v = (np.log(target) - logsumexp(logs + u, axis=0)) / (1 + reg)
+    result = ottools.sinkhorn(costs, source, target, reg, penalty=1)
+    np.testing.assert_allclose(result.plan, np.exp(logs + u + v), atol=1e-8)
+    assert np.isfinite(result.objective)
