@@ -33,6 +33,7 @@ def check_problem(
     stored: bool = True,
 ) -> Checked:
     """One problem as a user brings it. One that is too large is refused before its costs are read."""
+    dicts = {name: it for name, it in (("source", source), ("target", target)) if isinstance(it, dict)}
     if isinstance(cost_matrix, Problem):
         if source is not None or target is not None:
             raise TypeError("A Problem has its own weights. Give the other arguments by name, as in reg=0.1.")
@@ -54,7 +55,7 @@ def check_problem(
             "units",
         )
     tables.refuse_totals(*names)
-    with tables.naming_cells(cost_matrix=cost_matrix, source=source, target=target):
+    with tables.naming_cells(**{"cost_matrix": cost_matrix, "source": source, "target": target} | dicts):
         supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
         check_size((len(supply), len(demand)), max_routes, remedy)
         costs = numbers(cost_matrix, "cost_matrix", ndim=2) if stored else cost_matrix

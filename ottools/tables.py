@@ -164,6 +164,8 @@ def naming_cells(**inputs: Any) -> Iterator[None]:
         yield
     except ValueError:
         for name, values in inputs.items():
+            if isinstance(values, Mapping) and "pandas" in sys.modules:
+                values = sys.modules["pandas"].Series(values)
             if complaint := hasattr(values, "iloc") and _bad_cell(values, name):
                 raise ValueError(complaint) from None
         raise

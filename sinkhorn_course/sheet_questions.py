@@ -43,6 +43,7 @@ def _by_running(notebook: Notebook, path: Path) -> list[tuple[Cell, Question]]:
     """Run the cells from the top, in a copy of the notebook's folder, and keep those that give a question."""
     from IPython.core.interactiveshell import InteractiveShell
     from IPython.utils.capture import capture_output
+    from traitlets.config import Config
 
     os.environ.setdefault("MPLBACKEND", "agg")  # or a figure would open a window, and wait
     found, notes = [], list[str]()
@@ -56,7 +57,10 @@ def _by_running(notebook: Notebook, path: Path) -> list[tuple[Cell, Question]]:
         stack.enter_context(chdir(folder := stack.enter_context(Scratch(folders[-1])).restored()))
         sys.path.insert(0, str(folder))
         stack.callback(sys.path.remove, str(folder))
-        shell = InteractiveShell.instance(user_ns={"ottools": ottools}, ipython_dir=str(folder.parent))
+        config = Config(HistoryManager={"enabled": False})  # its file would be gone when Python ends
+        shell = InteractiveShell.instance(
+            config=config, user_ns={"ottools": ottools}, ipython_dir=str(folder.parent)
+        )
         stack.callback(InteractiveShell.clear_instance)
         for number, cell in enumerate(notebook["cells"], 1):
             with capture_output(display=False), warnings.catch_warnings(action="ignore"):

@@ -224,3 +224,9 @@ def test_a_labelled_plan_is_measured_and_drawn_by_its_labels():
     plan = pd.DataFrame([[3, 1, 0], [0, 1, 1]], ["South", "North"], list("zyx"))
     assert textbook.marginal_error(plan, SOURCE[::-1], TARGET[::-1]) == 0
     assert "costs 10.00" in plots.plan(plan, Problem(COSTS, SOURCE, TARGET)).alt
+
+
+@pytest.mark.parametrize("solve", [ottools.exact, Problem])
+def test_a_bad_weight_in_a_dict_is_named_by_its_key(solve):
+    with pytest.raises(ValueError, match="In source, the cell in row 'South' holds '-4'"):
+        solve(COSTS, {"South": -4, "North": 2}, TARGET)

@@ -241,3 +241,10 @@ def test_in_a_browser_the_key_fits_the_sheets_and_each_name_has_its_own_leaves()
         )
         assert answers == expected
         assert len(requests) == 2
+
+
+@pytest.mark.slow
+def test_running_a_notebook_leaves_no_error_for_the_end_of_the_program():
+    notebook("own.ipynb", IMPORTS, "LARGEST = 4", PRODUCT)
+    code = "from sinkhorn_course.cli import main; main(['sheet', 'own.ipynb'])"
+    assert subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stderr == b""
