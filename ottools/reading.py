@@ -156,7 +156,7 @@ def _column_of_names(columns: dict[int, Column], headings: dict[int, str], chose
         return first
     of_text = [k for k, column in columns.items() if _is_text(column)]
     distinct = [k for k, column in columns.items() if len(set(column.values())) == len(column)]
-    are_codes = len(columns) > 1 and all(str(cell).isdigit() for cell in columns[first].values())
+    are_codes = len(columns) > 1 and "".join(map(str, columns[first].values())).isdigit()
     if are_codes and not set(of_text[:1]) & {first, *distinct}:
         raise ValueError(
             f"The column {headings[first]!r} holds whole numbers. If they are names, give read_table "
