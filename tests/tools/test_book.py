@@ -468,11 +468,13 @@ def test_progress_follows_a_link_where_each_file_has_a_storage_of_its_own(site, 
         };
     }""")
     open_lesson(still_page, site.as_uri(), 0)
+    expect(badge(still_page, 0)).to_have_text("0/1")
     work = json.dumps({"code": "total_stock = sum", "passed": "total_stock = sum"})
     key = f"sinkhorn-course {urlparse(site.as_uri()).path}/ total_stock"
     still_page.evaluate("([key, work]) => localStorage.setItem(key, work)", [key, work])
     still_page.locator(".bd-sidenav").get_by_text("Slides", exact=True).click()
     expect(still_page).to_have_url((site / "decks.html").as_uri())
+    expect(badge(still_page, 0)).to_have_text("1/1")
     still_page.reload()
     expect(badge(still_page, 0)).to_have_text("1/1")
 
