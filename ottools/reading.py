@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -61,20 +62,9 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen:
     columns = {k: it for k in sorted(columns) if (it := {n: c for n, c in columns[k].items() if n >= top})}
     headings = {k: str(column.pop(top, "")) for k, column in columns.items()}
     numbers = sorted({number for column in columns.values() for number in column})
-    second = [column[numbers[0]] for column in columns.values() if numbers[0] in column]
-    rest = [column[numbers[1]] for column in columns.values() if numbers[1:] and numbers[1] in column]
-    if len(second) == len(columns) and not any(map(_readings, second)) and any(map(_readings, rest)):
-        raise ValueError(f"Row {numbers[0]} has no numbers. If it or row {top} is a title, delete that row.")
+    _refuse_second_headings(columns, top, numbers)
     names = _column_of_names(columns, headings, chosen)
-    for k, heading in headings.items():
-        if not heading and k != names:
-            raise ValueError(
-                f"{_place(k, min(columns[k]))} has no heading above it. Give it one, or clear it."
-            )
-        if is_total(heading) and len(columns) > 2:
-            raise ValueError(f"{_place(k, top)}, {heading!r}, heads a column of totals. Delete or rename it.")
-        if list(headings.values()).count(heading) > 1:
-            raise ValueError(f"Two columns in row {top} are called {heading!r}. Rename one.")
+    _check_headings(columns, headings, top, names)
     index = None
     if names is not None:
         labels = columns.pop(names)
@@ -89,19 +79,47 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen:
                 )
         index = pandas.Index([str(labels[number]) for number in numbers], name=headings[names] or None)
     proved = {k: _marks_in(column) for k, column in columns.items() if not _is_text(column)}
+    in_file = set().union(*proved.values())
     for k, own in proved.items():
-        marks = {decimal} if decimal else own or _likely(columns[k], set().union(*proved.values()), separator)
+        marks = {decimal} if decimal else own or _likely(columns[k], in_file, separator)
         columns[k] = {number: _value(cell, marks, k, number) for number, cell in columns[k].items()}
     values = {
         headings[k]: [column.get(number, np.nan) for number in numbers] for k, column in columns.items()
     }
     table = pandas.DataFrame(values, index)
+    _refuse_sums(table, numbers)
+    return table
+
+
+def _refuse_second_headings(columns: dict[int, Column], top: int, numbers: list[int]) -> None:
+    """A title with a cell in every column is taken for the headings. The real ones then come next."""
+    first = [column[numbers[0]] for column in columns.values() if numbers[0] in column]
+    second = [column[numbers[1]] for column in columns.values() if numbers[1:] and numbers[1] in column]
+    if len(first) == len(columns) and not any(map(_readings, first)) and any(map(_readings, second)):
+        raise ValueError(f"Row {numbers[0]} has no numbers. If it or row {top} is a title, delete that row.")
+
+
+def _check_headings(
+    columns: dict[int, Column], headings: dict[int, str], top: int, names: int | None
+) -> None:
+    counts = Counter(headings.values())
+    for k, heading in headings.items():
+        if not heading and k != names:
+            raise ValueError(
+                f"{_place(k, min(columns[k]))} has no heading above it. Give it one, or clear it."
+            )
+        if is_total(heading) and len(columns) > 2:
+            raise ValueError(f"{_place(k, top)}, {heading!r}, heads a column of totals. Delete or rename it.")
+        if counts[heading] > 1:
+            raise ValueError(f"Two columns in row {top} are called {heading!r}. Rename one.")
+
+
+def _refuse_sums(table: Any, numbers: list[int]) -> None:
     amounts = table.select_dtypes("number").to_numpy()
     is_sum = np.isclose(amounts[1:], amounts.cumsum(0)[:-1]).all(1) & amounts[1:].any(1)
     for k in (np.flatnonzero(is_sum) + 1).tolist():  # "North Total", or a total in a language that we lack
         if 3 <= k == len(table) - 1 or any(map(is_total, str(table.index[k]).split())):
             raise ValueError(f"Row {numbers[k]} is the total of the rows above it. Delete it, or move it up.")
-    return table
 
 
 def _place(column: int, row: int) -> str:
@@ -116,7 +134,8 @@ def _row_of_headings(columns: dict[int, Column], chosen: str | None) -> int:
     if longest < 2:
         raise ValueError("It must have a row of headings, and at least one row below that.")
     beside_first = [columns[k] for k in sorted(columns)[1:] if len(columns[k]) > 1] or list(columns.values())
-    main = [column for column in beside_first if 2 * len(column) > max(map(len, beside_first))]
+    fullest = max(map(len, beside_first))
+    main = [column for column in beside_first if 2 * len(column) > fullest]
     top = min(set.intersection(*map(set, main)), default=min(main[0]))
     readings = [_readings(column[top]) if top in column else {} for column in columns.values()]
     problem = f"Row {top} has numbers where the headings should be. Put a heading above each column"
@@ -154,15 +173,15 @@ def _column_of_names(columns: dict[int, Column], headings: dict[int, str], chose
         return next(iter(found), None)
     if not headings[first := min(columns)]:
         return first
-    of_text = [k for k, column in columns.items() if _is_text(column)]
-    distinct = [k for k, column in columns.items() if len(set(column.values())) == len(column)]
-    are_codes = len(columns) > 1 and "".join(map(str, columns[first].values())).isdigit()
-    if are_codes and not set(of_text[:1]) & {first, *distinct}:
+    text = next((k for k, column in columns.items() if _is_text(column)), None)
+    if text is not None and (text == first or len(set(columns[text].values())) == len(columns[text])):
+        return text
+    if len(columns) > 1 and "".join(map(str, columns[first].values())).isdigit():
         raise ValueError(
             f"The column {headings[first]!r} holds whole numbers. If they are names, give read_table "
             f"names={headings[first]!r}. If the rows have no names, give it names=''."
         )
-    return next(iter(of_text), None if all(map(_readings, columns[first].values())) else first)
+    return first if text is None and not all(map(_readings, columns[first].values())) else text
 
 
 def _marks_in(column: Column) -> set[str]:
