@@ -8,6 +8,8 @@ from ottools.solvers.dual import Point, SemiDual
 from ottools.solvers.progress import Bar
 
 LONGEST_STEP = 20  # in y; a longer step leaves the region that its model describes
+# Rough sweeps end at this error, or when a digit takes this many steps: Anderson then needs finer differences.
+ROUGH_ERROR, ROUGH_STEPS = 3e-6, 20
 
 
 class Ascent:
@@ -33,14 +35,16 @@ class Ascent:
         # A Newton step costs about as much as this many of Anderson's, several times over.
         patience = 5 + self.point.y.shape[-1] // 4
         method, error = self._method(), self.error
-        milestone, deadline = error, self.steps + patience
+        milestone, since = error, self.steps
         while error > (self.tol if self.uses_newton else enough) and self.steps < max_steps:
+            if error < ROUGH_ERROR or self.steps > since + ROUGH_STEPS:
+                self.dual.kernel.sharpen()
             self.point = next(method)
             self.steps, error = self.steps + 1, self.error
             self.bar.show(self.steps, error, enough)
             if error < milestone / 10:
-                milestone, deadline = error, self.steps + patience
-            elif self.steps > deadline and not self.uses_newton and self.dual.has_curvature:
+                milestone, since = error, self.steps
+            elif self.steps > since + patience and not self.uses_newton and self.dual.has_curvature:
                 self.uses_newton = True
                 method = self._method()
             if self.dual.has_roamed(self.point):
@@ -63,7 +67,8 @@ def anderson_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
             mixer.forget(~rose)
         yield new
         new_step = _limited(dual.sinkhorn_step(new))
-        mixer.record(new.y + new_step - point.y - step, weight * (new_step - step))
+        if new.noise == point.noise:  # otherwise the change is partly one of rounding
+            mixer.record(new.y + new_step - point.y - step, weight * (new_step - step))
         point, step = new, new_step
 
 
@@ -123,5 +128,5 @@ def _move(dual: SemiDual, point: Point, step: Array, tol: float) -> Point:
 
 
 def _is_uphill(before: Point, after: Point) -> Array:
-    """Whether the height rose, as far as float64 can tell."""
-    return after.height >= before.height - 1e-15 * (1 + abs(before.height) + abs(before.y).max())
+    """Whether the height rose, as far as the rounding lets us tell."""
+    return after.height >= before.height - before.noise - 1e-15 * (1 + abs(before.height) + abs(before.y).max())

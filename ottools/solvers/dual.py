@@ -24,6 +24,7 @@ class Point(NamedTuple):
     wanted: Array  # what those should be
     height: Array
     error: Array  # the marginal error, all of which is in the columns
+    noise: float  # the kernel's, when we looked
 
 
 class SemiDual:
@@ -41,7 +42,7 @@ class SemiDual:
         u, received = self.source / row_sums, column_sums * v
         height = self.target @ y.mT - self.source.mT @ self.xp.log(row_sums)
         error = abs(received - self.target).sum(axis=-1, keepdims=True)
-        return Point(y, u, v, self.source, received, self.target, height, error)
+        return Point(y, u, v, self.source, received, self.target, height, error, self.kernel.noise)
 
     def prices(self, point: Point) -> Array:
         """The lesson's g, less λ log(target)."""

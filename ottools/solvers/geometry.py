@@ -22,6 +22,14 @@ class Kernel(ABC):
     f: Array
     g: Array
 
+    @property
+    def noise(self) -> float:
+        """How much rougher than float64 a sweep is. A kernel may start with rough sweeps, to save time."""
+        return 0.0
+
+    def sharpen(self) -> None:  # noqa: B027
+        """Make no more rough sweeps."""
+
     @abstractmethod
     def absorb(self, g: Array, reg: float) -> None:
         """Become the kernel at `reg` whose prices are near `g`, with no row or column all but 0."""
@@ -61,6 +69,13 @@ class Shifted(Kernel):
         self.inner, self.a, self.b = make(reg), a, b
         self.xp = self.inner.xp
         self.absorb(0 * b, reg)
+
+    @property
+    def noise(self) -> float:
+        return self.inner.noise
+
+    def sharpen(self) -> None:
+        self.inner.sharpen()
 
     def absorb(self, g: Array, reg: float) -> None:
         self.inner.absorb(g + self.b, reg)

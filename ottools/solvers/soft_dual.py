@@ -36,7 +36,8 @@ class SoftDual(SemiDual):
         wanted, by_columns = _tilted(xp, self.target, -y, column_give, -1)
         u, received = sent / row_sums, column_sums * v / xp.exp(row_give * by_rows)
         error = abs(received - wanted).sum(axis=-1, keepdims=True)
-        return Point(y, u, v, sent, received, wanted, -by_rows - (1 - column_give) * by_columns, error)
+        height = -by_rows - (1 - column_give) * by_columns
+        return Point(y, u, v, sent, received, wanted, height, error, self.kernel.noise)
 
     def links(self, point: Point) -> Array:
         """Soft sides link every pair of targets, through the shares that must add up to 1."""

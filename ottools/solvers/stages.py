@@ -51,6 +51,10 @@ def climb_in_stages(dual: SemiDual, regs: list[float], enough: float, tol: float
             ascent.restart(g if last is None else g + (g - last) * then / now, then)
             last, bar.stage = g, bar.stage + 1
         ascent.climb(tol, max_iter)
+        if ascent.point.noise:  # only a sweep in float64 may say that we have arrived
+            dual.kernel.sharpen()
+            ascent.point = dual.at(ascent.point.y)
+            ascent.climb(tol, max_iter)
     return ascent
 
 

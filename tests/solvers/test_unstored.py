@@ -22,7 +22,7 @@ from tests.optional import ot
 def either_way(request, monkeypatch):
     if request.param == "in blocks":
         monkeypatch.setattr(unstored, "STORABLE", 0)
-        monkeypatch.setattr(clouds, "BLOCK", 300)
+        monkeypatch.setattr(clouds, "BLOCK", 2400)
 
 
 def assert_agree(result, costs, source, target, reg, **options):
