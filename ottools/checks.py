@@ -180,20 +180,20 @@ def _odd_row(rows: Any) -> str:
 def check_weights(xp: Any, values: Array, name: str) -> tuple[Vector, Vector]:
     """The weights, and by what share their total may be off through the type that they were stored in."""
     weights = in_numpy(xp.asarray(values, dtype=xp.float64, copy=True))
-    if (is_bad := ~np.isfinite(weights) | (weights < 0)).any():
+    if np.count_nonzero(is_bad := ~np.isfinite(weights) | (weights < 0)):
         place = first(is_bad)
         raise refusal(
             place[:-1],
             f"{name}[{place[-1]}] is {weights[place]:g}. "
             "Weights are amounts: make each finite and at least 0.",
         )
-    if (is_empty := ~weights.any(axis=-1)).any():
+    if np.count_nonzero(is_empty := ~weights.any(axis=-1)):
         raise refusal(first(is_empty), f"{name} holds nothing to ship. Give it at least one positive weight.")
     try:
         eps = float(xp.finfo(values.dtype).eps)
     except (TypeError, ValueError):  # integers are exact
         eps = 0.0
-    are_counts = ((weights == weights.round()) & (eps * weights <= 1)).all(axis=-1)
+    are_counts = ((weights == np.rint(weights)) & (eps * weights <= 1)).all(axis=-1)
     return weights, np.where(are_counts, 1e-14, max(ROUNDING, 2 * eps))
 
 
@@ -210,7 +210,7 @@ def _cheapest(costs: Array) -> float:
 
 def balanced(source: Vector, target: Vector, rounding: Vector) -> Vector:
     supplies, demands = source.sum(axis=-1), target.sum(axis=-1)
-    if (differ := ~(abs(supplies - demands) <= rounding * supplies)).any():
+    if np.count_nonzero(differ := ~(abs(supplies - demands) <= rounding * supplies)):
         item = first(differ)
         supply, demand = supplies[item], demands[item]
         raise refusal(

@@ -202,7 +202,8 @@ class ConvergenceError(RuntimeError):
 
 def objective(f: Vector, g: Vector, sent: Vector, received: Vector) -> float:
     """⟨C, P⟩ + λ Σ P log P for a plan in which C + λ log P is f + g on every route."""
-    return float(f[sent > 0] @ sent[sent > 0] + g[received > 0] @ received[received > 0])
+    rows, columns = sent > 0, received > 0
+    return float(f[rows] @ sent[rows] + g[columns] @ received[columns])
 
 
 def amount(value: float, scale: float, digits: int = 4) -> str:

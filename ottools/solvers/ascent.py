@@ -61,10 +61,9 @@ def anderson_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
     mixer, step = Mixer(xp, weight), _limited(dual.sinkhorn_step(point))
     while True:
         new = _move(dual, point, step + mixer.correction(weight * step), tol)
-        rose = _is_uphill(point, new)
-        if not rose.all():
-            new = _move(dual, point, xp.where(rose, new.y - point.y, step), tol)
-            mixer.forget(~rose)
+        if (fell := _fell(xp, point, new)) is not None:
+            new = _move(dual, point, xp.where(fell, step, new.y - point.y), tol)
+            mixer.forget(fell)
         yield new
         new_step = _limited(dual.sinkhorn_step(new))
         if new.noise == point.noise:  # otherwise the change is partly one of rounding
@@ -96,7 +95,8 @@ class Mixer:
         weighted = changes if weights is None else changes * weights
         gram = weighted @ changes.mT  # least squares, damped because rows may be alike or forgotten
         gram += self.identity[: self.count, : self.count] * (1e-10 * gram + 1e-200)
-        return -self.xp.linalg.solve(gram, weighted @ step.mT).mT @ moves
+        slopes = weighted @ step.mT
+        return -(slopes / gram if self.count == 1 else self.xp.linalg.solve(gram, slopes)).mT @ moves
 
 
 def newton_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
@@ -110,10 +110,9 @@ def newton_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
         caution = caution / 4
         for _ in range(12):
             new = _move(dual, point, step, tol)
-            rose = _is_uphill(point, new)
-            if rose.all():
+            if (fell := _fell(xp, point, new)) is None:
                 break
-            step, caution = xp.where(rose, step, step / 3), xp.where(rose, caution, caution * 4)
+            step, caution = xp.where(fell, step / 3, step), xp.where(fell, caution * 4, caution)
         point, caution = _move(dual, new, dual.sinkhorn_step(new), tol), caution.clip(1e-4, 1e4)
         yield point
 
@@ -124,9 +123,13 @@ def _limited(step: Array) -> Array:
 
 def _move(dual: SemiDual, point: Point, step: Array, tol: float) -> Point:
     """Take a step. In a batch, the problems that are solved stay where they are."""
-    return dual.at(point.y + _limited(step) * (point.error > tol))
+    return dual.at(point.y + _limited(step if step.ndim == 2 else step * (point.error > tol)))
 
 
-def _is_uphill(before: Point, after: Point) -> Array:
-    """Whether the height rose, as far as the rounding lets us tell."""
-    return after.height >= before.height - before.noise - 1e-15 * (1 + abs(before.height) + abs(before.y).max())
+def _fell(xp: Any, before: Point, after: Point) -> Array:
+    """In which problems the height fell by more than its rounding, or None if it did in none."""
+    if not xp.count_nonzero(~(after.height >= before.height)):
+        return None
+    rounding = before.noise + 1e-15 * (1 + abs(before.height) + abs(before.y).max())
+    rose = after.height >= before.height - rounding
+    return None if rose.all() else ~rose

@@ -65,7 +65,7 @@ class SemiDual:
         return isinstance(self.kernel, StoredKernel)
 
     def has_roamed(self, point: Point) -> bool:
-        return bool(abs(point.y).max() > ROAMING)
+        return bool(self.xp.count_nonzero(abs(point.y) > ROAMING))
 
     def sinkhorn_step(self, point: Point) -> Array:
         """The change in y that makes the columns fit."""

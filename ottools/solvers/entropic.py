@@ -140,7 +140,7 @@ def _check_resolution(reduced: Reduced, settings: Settings, is_space: bool) -> N
     reg, spread = settings.reg, reduced.spread
     if not (settings.is_soft or is_space):  # a soft place that is far off gets nothing, and a shift is exact
         spread = np.maximum(spread, in_numpy(reduced.column_minima).max(axis=-1))
-    if (is_too_fine := reg < FINEST_REG * spread).any():
+    if np.count_nonzero(is_too_fine := reg < FINEST_REG * spread):
         item = first(is_too_fine)
         if settings.is_soft and spread[item] == settings.reach:
             raise refusal(

@@ -117,10 +117,15 @@ class StoredKernel(Kernel):
     def sweep(self, v: Array, source: Array, power: float = 1) -> tuple[Array, Array]:
         row_sums = self.times(v.mT)
         u = source / (row_sums if power == 1 else row_sums**power)
-        return row_sums, u.mT @ self._stored * self._unit
+        return row_sums, self._in_units(u.mT @ self._stored)
 
     def times(self, values: Array) -> Array:
-        return self._stored @ values * self._unit
+        return self._in_units(self._stored @ values)
+
+    def _in_units(self, stored: Array) -> Array:
+        if self._unit != 1:
+            stored *= self._unit
+        return stored
 
     def scaled(self, u: Array, v: Array) -> Array:
         """u * K * v, as a new matrix."""
@@ -130,9 +135,7 @@ class StoredKernel(Kernel):
 
     def into_plan(self, u: Array, v: Array) -> Array:
         """u * K * v, which uses the kernel up and so needs no second matrix."""
-        plan, self._stored = self._stored, None
-        if self._unit != 1:
-            plan *= self._unit  # first, so that the clipped entries underflow to 0
+        plan, self._stored = self._in_units(self._stored), None  # first, so that clipped entries underflow
         plan *= u
         plan *= v
         return plan

@@ -43,9 +43,9 @@ class Reduced:
         return self._put_back(by_row, fill, self.rows), self._put_back(by_column, fill, self.columns)
 
     def _put_back(self, values: Array, fill: float, *kept: Mask) -> Array:
-        shape = (*values.shape[: -len(kept)], *map(len, kept))
-        if shape == values.shape:
+        if (len(self.rows), len(self.columns)) == (self.source.shape[-1], self.target.shape[-1]):
             return values
+        shape = (*values.shape[: -len(kept)], *map(len, kept))
         whole = self.xp.full(shape, fill, dtype=values.dtype, device=values.device)
         whole[(..., *np.ix_(*kept))] = values
         return whole
@@ -71,12 +71,10 @@ def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
 
 def without_empty_places(problem: Checked) -> Reduced:
     xp, costs, source, target = problem[:4]
-    rows, columns = (w.reshape(-1, w.shape[-1]).max(axis=0) > 0 for w in (source, target))
-    if not (rows.all() and columns.all()):
-        costs = costs[(..., *np.ix_(rows, columns))]
-    source, target = (
-        w[..., kept] / w.sum(axis=-1, keepdims=True) for w, kept in ((source, rows), (target, columns))
-    )
+    rows, columns = (w.reshape(-1, w.shape[-1]).any(axis=0) for w in (source, target))
+    source, target = (w / w.sum(axis=-1, keepdims=True) for w in (source, target))
+    if (np.count_nonzero(rows), np.count_nonzero(columns)) != costs.shape[-2:]:
+        costs, source, target = costs[(..., *np.ix_(rows, columns))], source[..., rows], target[..., columns]
     no_minima = (xp.zeros(w.shape, dtype=costs.dtype, device=costs.device) for w in (source, target))
     spread = np.full(costs.shape[:-2], float(costs.max()))
     row_minima, column_minima = no_minima
