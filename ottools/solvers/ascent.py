@@ -8,7 +8,7 @@ from ottools.solvers.dual import Point, SemiDual
 from ottools.solvers.progress import Bar
 
 LONGEST_STEP = 20  # in y; a longer step leaves the region that its model describes
-# Rough sweeps end at this error, or when a digit takes this many steps: Anderson then needs finer differences.
+# Rough sweeps end at this error, or if a digit takes this many steps, since Anderson then needs more digits.
 ROUGH_ERROR, ROUGH_STEPS = 3e-6, 20
 
 

@@ -56,16 +56,17 @@ class CloudKernel(Kernel):
         """A block's u needs only that block, so one `exp` serves both half-steps."""
         row_sums, is_rough = np.empty_like(source), self.noise > 0
         unit, column = (np.exp(-ROUGH_HEADROOM), v.T.astype(np.float32)) if is_rough else (1, v.T)
+        asked = source * unit ** (1 - power)
 
         def both(rows: slice, kernel: Matrix, columns: Matrix) -> None:
-            row_sums[rows] = sums = unit * (kernel @ column).astype(float)
-            columns += (unit * source[rows] / sums**power).astype(kernel.dtype).T @ kernel
+            row_sums[rows] = kernel @ column
+            columns += (asked[rows] / row_sums[rows] ** power).astype(kernel.dtype).T @ kernel
 
         column_sums = self._in_blocks(both, 0, is_rough=is_rough).sum(axis=0)
         if is_rough and not all(0 < sums.min() <= sums.max() < np.inf for sums in (row_sums, column_sums)):
             self.sharpen()  # a sum has left the range of float32
             return self.sweep(v, source, power)
-        return row_sums, column_sums
+        return unit * row_sums, column_sums
 
     def times(self, values: Matrix) -> Matrix:
         product = np.empty((len(self.x), values.shape[1]))

@@ -71,7 +71,7 @@ def reduce(problem: Checked, harmless_spread: float = 0.0) -> Reduced:
 
 def without_empty_places(problem: Checked) -> Reduced:
     xp, costs, source, target = problem[:4]
-    rows, columns = (w.reshape(-1, w.shape[-1]).any(axis=0) for w in (source, target))
+    rows, columns = (np.logical_or.reduce(w.reshape(-1, w.shape[-1])) for w in (source, target))
     source, target = (w / w.sum(axis=-1, keepdims=True) for w in (source, target))
     if (np.count_nonzero(rows), np.count_nonzero(columns)) != costs.shape[-2:]:
         costs, source, target = costs[(..., *np.ix_(rows, columns))], source[..., rows], target[..., columns]

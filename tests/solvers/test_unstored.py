@@ -114,6 +114,49 @@ def test_memory_does_not_grow_with_the_routes():
     assert peak < 4e6 + 1e6 * min(clouds.CORES, 16)  # the matrix would take 72 MB
 
 
+@pytest.mark.parametrize("tol", [0.1, 1e-4, 1e-6, 1e-12])
+@pytest.mark.parametrize("reg", [0.05, 0.4, 100])
+def test_a_solve_that_starts_in_float32_reports_the_sums_and_the_error_of_its_plan(reg, tol, monkeypatch):
+    monkeypatch.setattr(unstored, "STORABLE", 0)
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(300, 8)), random.random((200, 8))
+    source, target = random.dirichlet([1] * 300), random.dirichlet([1] * 200)
+    result = ottools.sinkhorn(Clouds(x, y), source, target, reg, tol)
+    plan = np.exp((result.f[:, None] + result.g - cdist(x, y, "sqeuclidean")) / reg)
+    np.testing.assert_allclose(plan.sum(axis=1), source, rtol=1e-12)
+    np.testing.assert_allclose(plan.sum(axis=0), target - result.unmet, rtol=1e-12)
+    assert result.marginal_error == pytest.approx(abs(plan.sum(axis=0) - target).sum(), abs=1e-13)
+    assert result.marginal_error <= tol
+
+
+@pytest.mark.parametrize("power", [1, 0.7])
+@pytest.mark.parametrize(("size", "stays_rough"), [(1, True), (1e-60, False), (1e20, False), (1e60, False)])
+def test_a_rough_sweep_has_five_digits_or_gives_way_to_float64(size, stays_rough, power):
+    random = np.random.default_rng(0)
+    x, y = np.r_[random.normal(size=(200, 3)), [[6, 0, 0]]], random.random((150, 3))
+    v, source = size * random.random((1, 150)), random.random((201, 1))
+    kernel, matrix = clouds.CloudKernel(x, y, 0.25), np.exp(-cdist(x, y, "sqeuclidean") / 0.25)
+    assert matrix[-1].max() < np.finfo(np.float32).tiny
+    with np.errstate(over="ignore"):
+        row_sums, column_sums = kernel.sweep(v, source, power)
+    assert (kernel.noise > 0) == stays_rough
+    accuracy = 3e-5 if stays_rough else 1e-12
+    np.testing.assert_allclose(row_sums, matrix @ v.T, rtol=accuracy)
+    np.testing.assert_allclose(column_sums, (source / (matrix @ v.T) ** power).T @ matrix, rtol=accuracy)
+
+
+@pytest.mark.parametrize("penalty", [None, 10])
+def test_easy_clouds_need_float64_only_for_their_last_sweeps(penalty, monkeypatch):
+    noises, sweep = [], clouds.CloudKernel.sweep
+    monkeypatch.setattr(
+        clouds.CloudKernel, "sweep", lambda kernel, *rest: noises.append(kernel.noise) or sweep(kernel, *rest)
+    )
+    random, even = np.random.default_rng(3), np.ones(1200)
+    x, y = random.normal(size=(1200, 5)), random.random((1200, 5))
+    ottools.sinkhorn(Clouds(x, y), even, even, 0.5, 1e-6, penalty=penalty)
+    assert noises[-1] == 0 and noises.count(0) <= 2 < len(noises)
+
+
 def test_exact_and_mass_take_a_small_space():
     images = [[1, 0, 0], [0, 0, 1]], [[0, 0, 1], [0, 0, 1]]
     assert ottools.exact(Grid((2, 3)), *images).cost == 4
