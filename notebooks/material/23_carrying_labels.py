@@ -4,6 +4,7 @@ import numpy as np
 
 from ottools import Exercise
 from ottools.checker import Case
+from ottools.problem import squared_distances
 from ottools.questions import Choice, Worked, calculation, number, vector
 
 
@@ -19,10 +20,6 @@ def scaled_reg(source_xy: np.ndarray, target_xy: np.ndarray, fraction: float) ->
 
 def weights_for_shares(labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
     return shares[labels] / np.bincount(labels)[labels]
-
-
-def _costs(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return ((x[:, None] - y) ** 2).sum(axis=2)
 
 
 def _centred(points: np.ndarray) -> np.ndarray:
@@ -70,11 +67,11 @@ EXERCISES = [
         ],
         mistakes={
             "not centred": (
-                lambda x, y, fraction: fraction * _costs(x, y).mean(),
+                lambda x, y, fraction: fraction * squared_distances(x, y).mean(),
                 "Centre each set on its own mean first. A shift must not change λ.",
             ),
             "not squared": (
-                lambda x, y, fraction: fraction * np.sqrt(_costs(_centred(x), _centred(y))).mean(),
+                lambda x, y, fraction: fraction * np.sqrt(squared_distances(_centred(x), _centred(y))).mean(),
                 "That is the mean distance. The cost is the squared distance.",
             ),
             "mean of the coordinates": (
