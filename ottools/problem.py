@@ -54,10 +54,11 @@ def check_problem(
             (tables.index_of(cost_matrix, 0, source), tables.index_of(cost_matrix, 1, target)),
             "units",
         )
-    tables.refuse_totals(*names)
     with tables.naming_cells(**{"cost_matrix": cost_matrix, "source": source, "target": target} | dicts):
         supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
         check_size((len(supply), len(demand)), max_routes, remedy)
+        tables.refuse_totals("source", names[0], supply)
+        tables.refuse_totals("target", names[1], demand)
         costs = numbers(cost_matrix, "cost_matrix", ndim=2) if stored else cost_matrix
         checked = check_values(np, costs, supply, demand, equal)
     return checked._replace(naming=checked.naming._replace(labels=names, unit=unit))
@@ -100,7 +101,8 @@ class Problem:
             _names(source_names, n, "source"),
             _names(target_names, m, "target"),
         )
-        tables.refuse_totals(self.source_names, self.target_names)
+        tables.refuse_totals("source", self.source_names, self.source)
+        tables.refuse_totals("target", self.target_names, self.target)
         target_xy = tables.same_coordinates(target_xy, "target_xy", source_xy)
         rows = _order_of(source_xy, rows, self.source_names)
         columns = _order_of(target_xy, columns, self.target_names)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ottools import spreadsheets
-from ottools.tables import is_total
+from ottools.tables import is_total, subtotals
 
 Column = dict[int, Any]  # the cells that are not empty, by their row's number in the file
 
@@ -77,7 +77,7 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen:
                 raise ValueError(
                     f"{_place(names, number)}, {labels[number]!r}, is a total or a heading. Delete its row."
                 )
-        index = pandas.Index([str(labels[number]) for number in numbers], name=headings[names] or None)
+        index = pandas.Index([_name(labels[number]) for number in numbers], name=headings[names] or None)
     proved = {k: _marks_in(column) for k, column in columns.items() if not _is_text(column)}
     in_file = set().union(*proved.values())
     for k, own in proved.items():
@@ -109,20 +109,31 @@ def _check_headings(
     for k, heading in headings.items():
         if not heading and k != names:
             raise ValueError(
-                f"{_place(k, min(columns[k]))} has no heading above it. Give it one, or clear it."
+                f"{_place(k, min(columns[k]))} has no heading above it. Give it one, or clear it. "
+                f"If row {top} is a title, delete that row."
             )
         if is_total(heading) and len(columns) > 2:
             raise ValueError(f"{_place(k, top)}, {heading!r}, heads a column of totals. Delete or rename it.")
-        if counts[heading] > 1:
+        if heading and counts[heading] > 1:
             raise ValueError(f"Two columns in row {top} are called {heading!r}. Rename one.")
 
 
 def _refuse_sums(table: Any, numbers: list[int]) -> None:
-    amounts = table.select_dtypes("number").to_numpy()
-    is_sum = np.isclose(amounts[1:], amounts.cumsum(0)[:-1]).all(1) & amounts[1:].any(1)
-    for k in (np.flatnonzero(is_sum) + 1).tolist():  # "North Total", or a total in a language that we lack
-        if 3 <= k == len(table) - 1 or any(map(is_total, str(table.index[k]).split())):
-            raise ValueError(f"Row {numbers[k]} is the total of the rows above it. Delete it, or move it up.")
+    amounts = table.select_dtypes("number").to_numpy(float)
+    words = zip(table.index, *table.select_dtypes(exclude="number").to_numpy().T, strict=True)
+    found, is_filled = list(subtotals(list(words), amounts)), ~np.isnan(amounts[-1])
+    last, sums = amounts[-1, is_filled], np.nansum(amounts[:-1, is_filled], axis=0)
+    if len(table) > 3 and np.isfinite(last).all() and last.any() and np.allclose(last, sums, atol=0):
+        found.append(-1)  # a total in a language that we lack
+    if found:
+        raise ValueError(
+            f"Row {numbers[found[0]]} is the total of other rows. Delete it. If it is a real place, move it."
+        )
+
+
+def _name(cell: Any) -> str:
+    """Without the apostrophe that keeps it as text in a CSV file."""
+    return bare if spreadsheets.as_cell(bare := str(cell)[1:]) == cell else str(cell)
 
 
 def _place(column: int, row: int) -> str:
@@ -141,10 +152,13 @@ def _row_of_headings(columns: dict[int, Column], chosen: str | None) -> int:
     main = [column for column in beside_first if 2 * len(column) > fullest]
     top = min(set.intersection(*map(set, main)), default=min(main[0]))
     readings = [_readings(column[top]) if top in column else {} for column in columns.values()]
+    above = Counter(number for column in columns.values() for number in column if number < top)
+    if any(readings) and above and above[max(above)] > 1:  # those are the headings, and one is missing
+        return max(above)
     problem = f"Row {top} has numbers where the headings should be. Put a heading above each column"
     if all(readings) or any(value % 1 for reading in readings for value in reading.values()):
         raise ValueError(f"{problem}.")
-    if top in (first := columns[min(columns)]) and len(readings) > 1 and all(readings[1:]) and not chosen:
+    if top in (first := columns[min(columns)]) and any(readings[1:]) and not chosen:
         raise ValueError(f"{problem}. If they are headings, give read_table names={str(first[top])!r}.")
     return top
 

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from collections import Counter
-from itertools import islice
+from itertools import groupby, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+from ottools.tables import are_names, labels
 
 MOST_BYTES, MOST_CELLS = 50_000_000, 5_000_000
 SEPARATORS = "\t;|,"  # the comma is last, since it also occurs inside numbers and names
@@ -43,12 +44,13 @@ def _text(content: bytes) -> tuple[Rows, str]:
     def split(separator: str, strict: bool = False) -> Any:
         return csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
 
-    def even_rows(separator: str) -> int:
-        widths = Counter(len(row) for row in islice(split(separator), 100) if len(row) > 1)
-        return max(widths.values(), default=0)
+    def longest_run(separator: str) -> int:
+        """A table's rows all have its separator. A title or a decimal comma puts another in only some."""
+        runs = groupby(len(row) > 1 for row in islice(split(separator), 100) if row)
+        return max((len(list(run)) for is_split, run in runs if is_split), default=0)
 
     try:
-        return list(split(separator := max(SEPARATORS, key=even_rows), strict=True)), separator
+        return list(split(separator := max(SEPARATORS, key=longest_run), strict=True)), separator
     except csv.Error:
         raise ValueError("It has a quote that is not closed. Save it again from a spreadsheet.") from None
 
@@ -88,7 +90,9 @@ def write_table(table: Any, path: str | PathLike[str]) -> None:
     """
     from openpyxl import Workbook
 
-    if table.index.name is not None or table.index.dtype.kind not in "iu":
+    # Whole numbers are the rows' names, unless they are 0, 1, 2, ... or there are names in a column.
+    are_codes = are_names(labels(table)) and table.select_dtypes(exclude=["number", "bool"]).empty
+    if table.index.name is not None or table.index.dtype.kind not in "iu" or are_codes:
         table = table.reset_index()
     rows = [
         list(map(str, table.columns)),

@@ -14,10 +14,12 @@ Labels = list[str] | None
 BY_POSITION = "or use .to_numpy() to pair the entries by position."
 
 # What spreadsheets and pivot tables call a total, in the languages that we know.
-TOTAL = re.compile(
-    r"(?i)(grand |sub-?|zwischen|gesamt)?(totals?|totale|totaal|totaux|sum|summe|suma|somme|ergebnis|gesamt)"
-    r"( g[eé]n[eé]ral| geral)?:?|insgesamt|all|razem|итого|всего|合计|总计|合計"
+WORDS = (
+    r"(sub-?|zwischen|gesamt|eind)?(total[set]?|totaal|totaux|summ[aei]|suma|somm?a|somme|ergebnis|gesamt)"
+    r"|insgesamt|overall|razem|celkem|toplam|yhteensä|összesen|итого|всего|[合总總総小][计計]|합계"
 )
+TOTAL = re.compile(rf"(?i)(grand )?({WORDS}|sum|all)( g[eé]n[eé]ral| geral)?:?")
+IN_A_NAME = re.compile(rf"(?i)(?<![a-z])({WORDS}|sum)(?![a-z])")
 
 
 class _Chosen(list[str]):
@@ -55,14 +57,32 @@ def are_names(found: Labels) -> bool:
 
 
 def is_total(label: Any) -> bool:
-    return isinstance(label, str) and bool(TOTAL.fullmatch(label.strip()))
+    text = " ".join(map(str, label)) if isinstance(label, tuple) else label  # a pivot's is ("All", "")
+    return isinstance(text, str) and bool(TOTAL.fullmatch(text.strip()))
 
 
-def refuse_totals(sources: Any, targets: Any) -> None:
+def subtotals(found: Any, amounts: Any) -> Iterator[int]:
+    """The rows with a label such as "North Total" that add up two or more rows next to them, in any column.
+
+    The word alone shows nothing, since a shop may be called Total Wine. The 1% is for rounded numbers.
+    """
+    marks = [-1, *(k for k, label in enumerate(found) if IN_A_NAME.search(str(label))), len(found)]
+    for above, k, below in zip(marks, marks[1:], marks[2:], strict=False):
+        for rows in (amounts[above + 1 : k][::-1], amounts[k + 1 : below]):
+            sums = np.nancumsum(rows, axis=0, dtype=float)[1:]
+            if (np.isclose(sums, amounts[k], rtol=0.01, atol=0) & np.isfinite(sums) & (sums != 0)).any():
+                yield k
+
+
+def refuse_totals(side: str, found: Any, weights: Any = ()) -> None:
     """A spreadsheet's row of totals would be shipped as if it were goods."""
-    for side, found in (("source", sources), ("target", targets)):
-        for label in filter(is_total, () if found is None else found):
-            raise ValueError(f"The {side} {label!r} looks like a total. Delete it, or give it another name.")
+    if found is None:
+        return
+    totals = [label for label in found if is_total(label)]
+    if len(weights) == len(found):
+        totals += [found[k] for k in subtotals(found, weights)]
+    if totals:
+        raise ValueError(f"The {side} {totals[0]!r} looks like a total. Delete it, or give it another name.")
 
 
 def named(places: Iterable[int], found: Any) -> str:
@@ -111,8 +131,8 @@ def aligned(matrix: Any, source: Any, target: Any, name: str = "cost_matrix") ->
     if type(source) is type(target) is np.ndarray:  # as in a lesson's loop, where microseconds add up
         return source, target
     rows, columns = labels(matrix, 0), labels(matrix, 1)
-    refuse_totals(rows, columns)
-    refuse_totals(labels(source), labels(target))
+    for side, in_matrix, weights in (("source", rows, source), ("target", columns, target)):
+        refuse_totals(side, [*(in_matrix or ()), *(labels(weights) or ())])
     for own, right, wrong in ((labels(source), rows, columns), (labels(target), columns, rows)):
         if not (own and right and wrong and are_names(own) and set(right) != set(own) == set(wrong)):
             continue

@@ -20,7 +20,8 @@ HEADINGS = {
         r"(student)?((first|given|fore)names?|first|vorname|prenom|voornaam|fornavn|fornamn)"
     ),
     "last": re.compile(
-        r"(student)?((last|family|sur)names?|last|nachname|nomdefamille|apellidos?|cognome|sobrenome|apelido|achternaam)"
+        r"(student)?((last|family|sur)names?|last|nachname|nomdefamille|apellidos?|cognome|sobrenome|apelido"
+        r"|achternaam|efternamn|efternavn|etternavn|sukunimi)"
     ),
     "whole": re.compile(r"(students?|learner|participant)?(full|display)?names?|nom|nome|nombre|naam"),
     "person": re.compile(r"students?|learners?|participants?"),  # also used for a column of ids

@@ -38,6 +38,7 @@ def read(tmp_path):
         CLEAN.replace(",", " | ").encode("utf-8-sig"),
         CLEAN.replace("1200", '"1,200"'),
         f"Depots, March\n\n{GERMAN};;\n\n",
+        f"Depots, March\nExported on Monday, 3 March\n{GERMAN.replace('1.200', '1200')}",
         f"sep=;\n{GERMAN}",
         "Depots,,,\n,,,\n" + re.sub("(?m)^(?=.)", ",", CLEAN).replace("\n,NA", "\n,,,\n,NA"),
         "latitude,name,pallets\n36.72,Málaga,1200\n-8.4,NA,800\n0.125,007,35",
@@ -57,7 +58,7 @@ def test_the_same_table_however_it_is_saved(read, content):
         (f"{CLEAN}Summe:,,2000\n", "Cell A5, 'Summe:', is a total"),
         (f"{CLEAN}Source: our books\n", "Row 5 has only 'Source: our books'"),
         (f"{CLEAN},,2035\n", "Cell A5 has no name"),
-        ("name,a,b\nA,1,2\nB,3,4\nC,5,7\nYhteensä,9,13\n", "Row 5 is the total"),
+        ("name,a,b\nA,1,2\nB,3,4\nC,5,7\nKokku,9,13\n", "Row 5 is the total"),
         ("name,a\nA,10\nB,20\nC,35\nAll depots,65\n", "Row 5 is the total"),
         ("name,a\nA,10\nB,20\nNorth Total,30\nC,35\nSouth Total,35\n", "Row 4 is the total"),
         ("name;lat;pallets\nX;40.1;1.125\nY;41.2;875\n", "Cell C2, 1.125, may mean"),
@@ -65,7 +66,21 @@ def test_the_same_table_however_it_is_saved(read, content):
         ("shop,pallets\n502,15\n501,3\n", "'shop' holds whole numbers.*names='shop'"),
         ("code,region,a\n101,North,5\n102,North,6\n", "'code' holds whole numbers"),
         ("Madrid,1200\nBilbao,800\n", "Row 1 has numbers where the headings should be.*names='Madrid'"),
-        ("depot,pallets\nA,1,200\nB,2,500\n", "Row 2 has numbers where the headings should be"),
+        ("depot,pallets\nA,1,200\nB,2,500\n", "Cell C2 has no heading"),
+        ("depot,pallets,\nA,60,open\nB,50,open\nC,30,new\n", "Cell C2 has no heading"),
+        ("depot,,pallets\nA,open,60\nB,open,50\n", "Cell B2 has no heading"),
+        (",a,b,c,\nA,4,6,9,19\nB,5,3,7,15\nC,2,8,1,11\n", "Cell E2 has no heading"),
+        ("Freight,2024\n,10,20\nA,1,2\nB,3,4\n", "Cell C2 has no heading.*If row 1 is a title"),
+        ("Madrid,ES,500\nBilbao,ES,800\nLeon,ES,20\n", "Row 1 has numbers where the headings should be"),
+        ("depot,price,pallets\nA,4,60\nB,6,50\nTotal stock,,110\n", "Row 4 is the total"),
+        ("depot,price,pallets\nA,4,60\nB,6,50\nC,5,30\nEverything,,140\n", "Row 5 is the total"),
+        ("depot,price,pallets\nA,4,60\nB,6,50\nNorth Total,5,110\nC,1,7\n", "Row 4 is the total"),
+        ("name,a\nA,60\nB,50\nC,30\nD,20\nSouth Total,50\n", "Row 6 is the total"),
+        ("name,a\nNorth Total,110\nA,60\nB,50\nC,30\n", "Row 2 is the total"),
+        ("name;a\nA;60,4\nB;50,4\nC;30,4\nTotal tons;141,3\n", "Row 5 is the total"),
+        ("name,kind,a\nA,shop,60\nB,shop,50\nNorth,Total,110\n", "Row 4 is the total"),
+        ("name,a\n北京,60\n天津,50\n华北合计,110\n", "Row 4 is the total"),
+        ("name,a\nA,60\nB,50\nEindtotaal,110\n", "Cell A4, 'Eindtotaal', is a total"),
         ("from,to,rate\nA,x,€18\nA,y,3\nB,x,4\n", "Row 2 has no numbers.*write its numbers as digits"),
         ("Stock,March 2024\ndepot,pallets\nA,5\nB,20\n", "Row 2 has no numbers.*row 1 is a title"),
         (",a,b,Total\nA,1,2,3\n", "Cell D1, 'Total', heads a column of totals"),
@@ -82,6 +97,19 @@ def test_the_same_table_however_it_is_saved(read, content):
 def test_what_is_in_doubt_is_refused_with_the_file_and_the_cell(read, content, cause):
     with pytest.raises(ValueError, match=f"Cannot use places.csv. .*{cause}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "d,a,b\nA,inf,1\nB,2,2\nC,1,1\nD,inf,4\n",
+        "d,a\nA,1e-10\nB,2e-10\nC,1e-10\nD,7e-10\n",
+        "d,a\nA,10\nB,10\nTotal Wine,10\nD,10\n",
+        "d,a\nA,10\nB,20\nTotality,30\nD,0\n",
+    ],
+)
+def test_a_row_that_is_no_total_is_kept(read, content):
+    assert len(read(content)) == 4
 
 
 def test_the_decimal_mark_can_be_given_and_beside_commas_it_is_the_point(read):
@@ -130,11 +158,20 @@ def test_what_is_written_stays_text_and_replaces_no_file(tmp_path):
             ottools.write_table(table, tmp_path / name)
     cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
     assert [(cell.value, cell.data_type) for cell in cells] == [(it, "s") for it in ["name", *table.index]]
-    pd.testing.assert_frame_equal(ottools.read_table(tmp_path / "a.xlsx"), table)
+    for name in ("a.xlsx", "a.csv"):
+        pd.testing.assert_frame_equal(ottools.read_table(tmp_path / name), table)
     assert (tmp_path / "a.csv").read_bytes().decode().splitlines()[::2] == [
         '\ufeff"name","latitude","pallets"',
         '"\'=1+1",-8.4,800',
     ]
+
+
+def test_codes_are_written_and_row_numbers_are_not(tmp_path):
+    best = ottools.exact(pd.DataFrame([[1, 2], [2, 1]], [101, 102], ["a", "b"]), [1, 3], [1, 3])
+    tables = best.table(), best.routes()[1:], pd.DataFrame({"a": [5]})
+    for k, (table, last) in enumerate(zip(tables, ([102, 0, 3], [102, "b", 3, 1, 3], [5]), strict=True)):
+        ottools.write_table(table, tmp_path / f"{k}.xlsx")
+        assert list(list(openpyxl.load_workbook(tmp_path / f"{k}.xlsx").active.values)[-1]) == last
 
 
 def test_the_solvers_refuse_text():
@@ -147,11 +184,12 @@ def test_the_solvers_refuse_text():
 @pytest.mark.parametrize(
     "solve", [ottools.exact, ottools.Problem, lambda *arrays: ottools.sinkhorn(*arrays, 1)]
 )
-def test_the_solvers_refuse_totals(solve):
-    costs = pd.DataFrame([[4, 6, 9, 19], [5, 3, 7, 15], [9, 9, 16, 34]], [*"AB", "Total"], [*"abc", "Total"])
-    stock, wants = pd.Series([60, 50, 100], costs.index), pd.Series([30, 40, 40, 100], costs.columns)
+@pytest.mark.parametrize("total", ["Total", "Soma", "Total stock", "North subtotal", ("All", "")])
+def test_the_solvers_refuse_totals(solve, total):
+    costs = pd.DataFrame([[4, 6, 9, 19], [5, 3, 7, 15], [9, 9, 16, 34]], [*"AB", total], [*"abc", total])
+    stock, wants = pd.Series([60, 50, 110], costs.index), pd.Series([30, 40, 30, 100], costs.columns)
     for arrays in ((costs, stock.to_numpy(), wants.to_numpy()), (costs.to_numpy(), stock, wants)):
-        with pytest.raises(ValueError, match="'Total' looks like a total"):
+        with pytest.raises(ValueError, match=re.escape(f"{total!r} looks like a total")):
             solve(*arrays)
 
 

@@ -27,6 +27,7 @@ def names_in(tmp_path, content, name="class.csv"):
         "sep=;\nName;Vorname\nLovelace;Ada\nBorel;Émile\nName;Vorname\nWang;Wei\n",
         "student\tfull_name\n1\tAda Lovelace\n2\tÉmile Borel\n3\tWei Wang\n",
         "Name,First name\nAda Lovelace,Ada\nÉmile Borel,Émile\nWei Wang,Wei\n",
+        "Name,Efternamn\nAda,Lovelace\nÉmile,Borel\nWei,Wang\n",
         "Name, Role\nAda Lovelace, Student\nÉmile Borel, Student\nWei Wang, Student\n",
         "Name\nAda Lovelace\nÉmile Borel\nWei Wang\n".encode("cp1252"),
         "Name\tID\r\nAda Lovelace\t1\r\nÉmile Borel\t2\r\nWei Wang\t3\r\n".encode("utf-16"),
