@@ -8,6 +8,7 @@ from ottools.solvers.dual import Point, SemiDual
 from ottools.solvers.progress import Bar
 
 LONGEST_STEP = 20  # in y; a longer step leaves the region that its model describes
+STRAIGHT = 3e-3  # if a step differs from the last by less than this share, the slope counts as straight
 # Rough sweeps end at this error, or if a digit takes this many steps, since Anderson then needs more digits.
 ROUGH_ERROR, ROUGH_STEPS = 3e-6, 20
 
@@ -56,18 +57,31 @@ class Ascent:
 
 
 def anderson_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
-    """Mix the last few Sinkhorn steps so that their errors cancel. If the mix leads down, take the last."""
+    """Mix the last few Sinkhorn steps so that their errors cancel. If the mix leads down, take the last.
+
+    Between far clusters the hill is a straight slope, on which the step stays the same and no mix can cancel
+    it. Where Newton's method cannot take over, we cross such a slope by ever longer multiples of the step.
+    """
     xp, weight = dual.xp, dual.target**0.5  # heavy targets matter most
     mixer, step = Mixer(xp, weight), _limited(dual.sinkhorn_step(point))
+    stride, is_straight = 1.0, False
     while True:
-        new = _move(dual, point, step + mixer.correction(weight * step), tol)
+        if is_straight:
+            stride = min(4 * stride, LONGEST_STEP / abs(step).max())
+        new = _move(
+            dual, point, stride * step if is_straight else step + mixer.correction(weight * step), tol
+        )
         if (fell := _fell(xp, point, new)) is not None:
             new = _move(dual, point, xp.where(fell, step, new.y - point.y), tol)
             mixer.forget(fell)
+            stride = max(stride / 16, 1) if is_straight else stride
         yield new
         new_step = _limited(dual.sinkhorn_step(new))
+        change = weight * (new_step - step)
         if new.noise == point.noise:  # otherwise the change is partly one of rounding
-            mixer.record(new.y + new_step - point.y - step, weight * (new_step - step))
+            mixer.record(new.y + new_step - point.y - step, change)
+        if not dual.has_curvature:
+            is_straight = xp.linalg.norm(change) < STRAIGHT * xp.linalg.norm(weight * step)
         point, step = new, new_step
 
 

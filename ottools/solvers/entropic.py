@@ -93,7 +93,7 @@ def solve(problem: Checked, settings: Settings) -> Solution:
     """Reduce, ascend and restore. The vectors are flat again, and a plan that has not converged is raised."""
     if not isinstance(space := problem.cost_matrix, Space):
         return _solve(problem, settings)
-    if (steps := unstored.patience(space)) >= settings.max_iter:
+    if (steps := unstored.patience(space, settings)) >= settings.max_iter:
         return _solve(problem, settings)
     with suppress(ConvergenceError):
         if steps:

@@ -61,6 +61,29 @@ def test_a_hard_problem_just_past_a_million_routes_needs_no_more_steps_than_one_
     assert steps(1001) < 3 * steps(1000)
 
 
+@pytest.mark.parametrize("size", [100, 101, 301, 400])
+def test_far_clusters_are_solved_without_a_matrix_in_hundreds_of_steps(size, monkeypatch):
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(2, size, 2)) + np.outer(np.arange(size) < size // 2, [100, 0])
+    source, target = (w / w.sum() for w in 1 + 0.1 * random.random((2, size)))
+    right = ottools.sinkhorn(cdist(x, y, "sqeuclidean"), source, target, 1)
+    monkeypatch.setattr(unstored, "STORABLE", 0)
+    assert (
+        abs(ottools.sinkhorn(Clouds(x, y), source, target, 1, max_iter=1000).plan - right.plan).sum() < 1e-7
+    )
+
+
+@pytest.mark.parametrize(("far", "distance", "penalty"), [(1, 1e6, 1), (500, 1e5, None)])
+def test_very_wide_clouds_just_past_a_million_routes_have_the_matrixs_answer(far, distance, penalty):
+    x, y = np.random.default_rng(0).normal(size=(2, 1001, 2))
+    x[:far, 0] += distance
+    y[:far, 0] += 0 if penalty else distance
+    even = np.full(1001, 1 / 1001)
+    right = ottools.sinkhorn(cdist(x, y, "sqeuclidean"), even, even, 0.5, penalty=penalty)
+    result = ottools.sinkhorn(Clouds(x, y), even, even, 0.5, penalty=penalty)
+    assert abs(result.plan - right.plan).sum() < 1e-8 and result.cost == pytest.approx(right.cost, rel=1e-8)
+
+
 def by_the_textbook(costs, source, target, reg, penalty):
     """Lesson 16's loop, in logarithms."""
     logs = np.log(np.outer(source, target) / np.sqrt(sum(source) * sum(target))) - costs / reg
