@@ -9,6 +9,7 @@ from ottools.solvers.progress import Bar
 
 LONGEST_STEP = 20  # in y; a longer step leaves the region that its model describes
 STRAIGHT = 3e-3  # if a step differs from the last by less than this share, the slope counts as straight
+FEW = 400  # targets; up to here Newton's steps are cheap, and begin after about 100 slow ones
 # Rough sweeps end at this error, or if a digit takes this many steps, since Anderson then needs more digits.
 ROUGH_ERROR, ROUGH_STEPS = 3e-6, 20
 
@@ -60,14 +61,15 @@ def anderson_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
     """Mix the last few Sinkhorn steps so that their errors cancel. If the mix leads down, take the last.
 
     Between far clusters the hill is a straight slope, on which the step stays the same and no mix can cancel
-    it. Where Newton's method cannot take over, we cross such a slope by ever longer multiples of the step.
+    it. Unless Newton's method will soon take over, we cross it by ever longer multiples of the step.
     """
     xp, weight = dual.xp, dual.target**0.5  # heavy targets matter most
     mixer, step = Mixer(xp, weight), _limited(dual.sinkhorn_step(point))
+    may_stride = step.ndim == 2 and not (dual.has_curvature and step.shape[-1] <= FEW)  # not in a batch
     stride, is_straight = 1.0, False
     while True:
         if is_straight:
-            stride = min(4 * stride, LONGEST_STEP / abs(step).max())
+            stride = min(4 * stride, LONGEST_STEP / float(abs(step).max()))
         new = _move(
             dual, point, stride * step if is_straight else step + mixer.correction(weight * step), tol
         )
@@ -80,8 +82,8 @@ def anderson_steps(dual: SemiDual, point: Point, tol: float) -> Iterator[Point]:
         change = weight * (new_step - step)
         if new.noise == point.noise:  # otherwise the change is partly one of rounding
             mixer.record(new.y + new_step - point.y - step, change)
-        if not dual.has_curvature:
-            is_straight = xp.linalg.norm(change) < STRAIGHT * xp.linalg.norm(weight * step)
+        if may_stride:
+            is_straight = bool(xp.linalg.norm(change) < STRAIGHT * xp.linalg.norm(weight * step))
         point, step = new, new_step
 
 

@@ -21,16 +21,18 @@ WIDEST = 1e7  # in λ; blocks round each cost by 1e-16 of the squared width, whi
 
 
 def patience(space: Space, settings: Settings) -> float:
-    """How many steps to try without a matrix. Fifty cost about as much as a stored solve with Newton's."""
+    """How many steps to try without a matrix. They cost about as much as a stored solve with Newton's."""
     routes = space.shape[0] * space.shape[1]
     if routes > STORABLE:
         return np.inf
     clouds = [np.r_[space.x, space.y]] if settings.is_soft else [space.x, space.y]  # as they will be centred
     if max((np.ptp(points, axis=0) ** 2).sum() for points in clouds) > WIDEST * settings.reg:
         return 0
+    if not isinstance(space, Grid):
+        return 0 if routes <= SMALL else max(25, min(space.shape) ** 2 // 50_000)  # 500 at most
     # A blur takes this many times less work than a pass over the matrix. On a line it saves nothing.
-    saving = len(space.x) / sum(space.lengths) if isinstance(space, Grid) else 1
-    return 0 if routes <= SMALL or (isinstance(space, Grid) and saving <= 1) else 50 * saving
+    saving = len(space.x) / sum(space.lengths)
+    return 0 if routes <= SMALL or saving <= 1 else 50 * saving
 
 
 def reduce_space(problem: Checked, settings: Settings, stored: bool) -> Reduced:

@@ -66,11 +66,24 @@ def test_far_clusters_are_solved_without_a_matrix_in_hundreds_of_steps(size, mon
     random = np.random.default_rng(0)
     x, y = random.normal(size=(2, size, 2)) + np.outer(np.arange(size) < size // 2, [100, 0])
     source, target = (w / w.sum() for w in 1 + 0.1 * random.random((2, size)))
-    right = ottools.sinkhorn(cdist(x, y, "sqeuclidean"), source, target, 1)
+    right = ottools.sinkhorn(cdist(x, y, "sqeuclidean"), source, target, 1)  # by Newton's steps
     monkeypatch.setattr(unstored, "STORABLE", 0)
     assert (
         abs(ottools.sinkhorn(Clouds(x, y), source, target, 1, max_iter=1000).plan - right.plan).sum() < 1e-7
     )
+
+
+def test_strides_on_a_stored_matrix_end_at_the_plan_that_a_batch_finds_without_them():
+    torch = pytest.importorskip("torch")
+    random = np.random.default_rng(1)
+    x, y = random.normal(size=(2, 450, 2)) + np.outer(np.arange(450) % 2, [100, 0])
+    costs, weights = cdist(x, y, "sqeuclidean"), random.dirichlet([50] * 450, 2)
+    right = ottools.nn.SinkhornDistance(1)(torch.tensor(costs)[None], *weights)[0][0].numpy()
+    for plan in (
+        ottools.sinkhorn(costs, *weights, 1).plan,
+        ottools.nn.SinkhornDistance(1)(costs, *weights)[0],
+    ):
+        assert abs(np.asarray(plan) - right).sum() < 1e-7
 
 
 @pytest.mark.parametrize(("far", "distance", "penalty"), [(1, 1e6, 1), (500, 1e5, None)])
