@@ -87,9 +87,9 @@ def check_settings(reg: float, tol: float = 1.0, max_iter: int = 1, penalty: Any
     if penalty is None:
         return Settings(reg, tol, int(max_iter))
     rhos = numbers(penalty, "penalty").astype(float)
-    if rhos.shape not in ((), (2,)) or not ((rhos > 0) & ((rhos <= 1e300) | (rhos == np.inf))).all():
+    if rhos.shape not in ((), (2,)) or not ((rhos > 0) & ((rhos <= 1e307) | (rhos == np.inf))).all():
         raise ValueError(
-            f"penalty must be a positive number up to 1e300, or one for the sources and one for the targets, "
+            f"penalty must be a positive number up to 1e307, or one for the sources and one for the targets, "
             f"but is {penalty!r}. With inf, a side's sums must fit."
         )
     return Settings(reg, tol, int(max_iter), (float(rhos.flat[0]), float(rhos.flat[-1])))

@@ -185,3 +185,10 @@ def test_a_penalty_too_large_to_resolve_is_blamed_and_the_advice_works():
     with pytest.raises(ValueError, match=r"against penalty = 1e\+15\. Use a penalty below 1e\+09"):
         ottools.sinkhorn(*problem, 0.1, penalty=1e15)
     np.testing.assert_allclose(ottools.sinkhorn(*problem, 0.1, penalty=9e8).plan, [[1, 0], [1, 2]], atol=1e-6)
+
+
+def test_a_penalty_is_refused_by_name_only_at_the_edge_of_float64():
+    plan = ottools.sinkhorn([[0, 1], [1, 0]], [60, 40], [50, 50], 0.01, penalty=1e307).plan
+    np.testing.assert_allclose(plan, [[50, 10], [0, 40]], atol=1e-6)
+    with pytest.raises(ValueError, match="penalty must be a positive number up to 1e307.*With inf"):
+        ottools.sinkhorn([[0, 1], [1, 0]], [60, 40], [50, 50], 0.1, penalty=np.finfo(float).max)
