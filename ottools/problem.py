@@ -34,7 +34,7 @@ def check_problem(
 ) -> Checked:
     """One problem as a user brings it. One that is too large is refused before its costs are read."""
     dicts = {name: it for name, it in (("source", source), ("target", target)) if isinstance(it, dict)}
-    if isinstance(cost_matrix, Problem):
+    if is_problem := isinstance(cost_matrix, Problem):
         if source is not None or target is not None:
             raise TypeError("A Problem has its own weights. Give the other arguments by name, as in reg=0.1.")
         names, unit = (cost_matrix.source_names, cost_matrix.target_names), cost_matrix.unit
@@ -57,8 +57,9 @@ def check_problem(
     with tables.naming_cells(**{"cost_matrix": cost_matrix, "source": source, "target": target} | dicts):
         supply, demand = numbers(source, "source", ndim=1), numbers(target, "target", ndim=1)
         check_size((len(supply), len(demand)), max_routes, remedy)
-        tables.refuse_totals("source", names[0], supply)
-        tables.refuse_totals("target", names[1], demand)
+        if not is_problem:  # which has checked its own names
+            tables.refuse_totals("source", names[0], supply)
+            tables.refuse_totals("target", names[1], demand)
         costs = numbers(cost_matrix, "cost_matrix", ndim=2) if stored else cost_matrix
         checked = check_values(np, costs, supply, demand, equal)
     return checked._replace(naming=checked.naming._replace(labels=names, unit=unit))

@@ -15,11 +15,12 @@ BY_POSITION = "or use .to_numpy() to pair the entries by position."
 
 # What spreadsheets and pivot tables call a total, in the languages that we know.
 WORDS = (
-    r"(sub-?|zwischen|gesamt|eind)?(total[set]?|totaal|totaux|summ[aei]|suma|somm?a|somme|ergebnis|gesamt)"
-    r"|insgesamt|overall|razem|celkem|toplam|yhteensä|összesen|итого|всего|[合总總総小][计計]|합계"
+    r"(sub-?|zwischen|gesamt|eind)?(total[set]?|totaal|totaux|summe|suma|somme|ergebnis|gesamt)"
+    r"|insgesamt|razem|celkem|toplam|yhteensä|összesen|итого|всего|[合总總総小][计計]|합계"
 )
 TOTAL = re.compile(rf"(?i)(grand )?({WORDS}|sum|all)( g[eé]n[eé]ral| geral)?:?")
-IN_A_NAME = re.compile(rf"(?i)(?<![a-z])({WORDS}|sum)(?![a-z])")
+# Soma is a name too. So it counts only if the numbers agree, as does any of these words in a longer name.
+IN_A_NAME = re.compile(rf"(?i)(?<![a-z])({WORDS}|sum|summa|somm?a|overall)(?![a-z])")
 
 
 class _Chosen(list[str]):
@@ -132,7 +133,7 @@ def aligned(matrix: Any, source: Any, target: Any, name: str = "cost_matrix") ->
         return source, target
     rows, columns = labels(matrix, 0), labels(matrix, 1)
     for side, in_matrix, weights in (("source", rows, source), ("target", columns, target)):
-        refuse_totals(side, [*(in_matrix or ()), *(labels(weights) or ())])
+        refuse_totals(side, dict.fromkeys([*(in_matrix or ()), *(labels(weights) or ())]))
     for own, right, wrong in ((labels(source), rows, columns), (labels(target), columns, rows)):
         if not (own and right and wrong and are_names(own) and set(right) != set(own) == set(wrong)):
             continue

@@ -105,6 +105,7 @@ def test_what_is_in_doubt_is_refused_with_the_file_and_the_cell(read, content, c
         "d,a,b\nA,inf,1\nB,2,2\nC,1,1\nD,inf,4\n",
         "d,a\nA,1e-10\nB,2e-10\nC,1e-10\nD,7e-10\n",
         "d,a\nA,10\nB,10\nTotal Wine,10\nD,10\n",
+        "d,a\nMission,10\nCastro,20\nSoMa,45\nD,5\n",
         "d,a\nA,10\nB,20\nTotality,30\nD,0\n",
     ],
 )
