@@ -34,8 +34,15 @@ class Space(ABC):
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Matrix:
         check_size(self.shape, MAX_STORED, "Only sinkhorn() without mass= does without the matrix.")
-        centre = self.y.mean(axis=0) * (self.y.shape[1] > 3)
-        return squared_distances(self.x - centre, self.y - centre).clip(0)
+        if self.y.shape[1] <= 3:
+            return squared_distances(self.x, self.y)
+        x, y = (points - self.y.mean(axis=0) for points in (self.x, self.y))
+        costs = squared_distances(x, y)
+        # The product has lost the digits of points that are near each other and far from the centre.
+        i, j = np.nonzero(costs < 1e-4 * (x * x).sum(axis=1, keepdims=True))
+        if len(i):
+            costs[i, j] = sum((own[i] - other[j]) ** 2 for own, other in zip(self.x.T, self.y.T, strict=True))
+        return costs
 
 
 class Clouds(Space):

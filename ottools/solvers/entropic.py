@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -15,7 +16,7 @@ from ottools.solvers.geometry import Scaled
 from ottools.solvers.reduction import Reduced, reduce
 from ottools.solvers.stages import Solution, ascend
 from ottools.solvers.unbalanced import at_best_total, reduce_soft, reweighed, ship_part, soft_objective
-from ottools.solvers.unstored import UnstoredResult, reduce_space
+from ottools.solvers.unstored import UnstoredResult, reduce_as_matrix, reduce_space
 from ottools.spaces import Space
 
 MAX_ROUTES = 100_000_000
@@ -91,28 +92,27 @@ def sinkhorn(
 
 def solve(problem: Checked, settings: Settings) -> Solution:
     """Reduce, ascend and restore. The vectors are flat again, and a plan that has not converged is raised."""
-    if not isinstance(space := problem.cost_matrix, Space):
-        return _solve(problem, settings)
-    if (steps := unstored.patience(space, settings)) >= settings.max_iter:
-        return _solve(problem, settings)
+    space, reduced = problem.cost_matrix, partial(_reduced, settings=settings)
+    if not isinstance(space, Space) or (steps := unstored.patience(space, settings)) >= settings.max_iter:
+        return _solve(problem, reduced(problem), settings)
     with suppress(ConvergenceError):
         if steps:
-            return _solve(problem, settings._replace(max_iter=int(steps)))
-    if settings.is_soft:
-        problem = problem._replace(cost_matrix=np.asarray(space))
-    return _solve(problem, settings, stored=True)
+            return _solve(problem, reduced(problem), settings._replace(max_iter=int(steps)))
+    return _solve(problem, reduce_as_matrix(problem, settings, reduced), settings)
 
 
-def _solve(problem: Checked, settings: Settings, stored: bool = False) -> Solution:
-    if isinstance(problem.cost_matrix, Space):
-        reduced = reduce_space(problem, settings, stored)
+def _reduced(problem: Checked, settings: Settings) -> Reduced:
+    if is_space := isinstance(problem.cost_matrix, Space):
+        reduced = reduce_space(problem, settings)
     elif settings.is_soft:
         reduced = reduce_soft(problem, settings, harmless_spread=HARMLESS * settings.reg)
     else:
         reduced = reduce(problem, harmless_spread=HARMLESS * settings.reg)
-    _check_resolution(reduced, settings, isinstance(problem.cost_matrix, Space))
-    if settings.is_soft and isinstance(problem.cost_matrix, Space):
-        reduced = reweighed(reduced, settings)
+    _check_resolution(reduced, settings, is_space)
+    return reweighed(reduced, settings) if settings.is_soft and is_space else reduced
+
+
+def _solve(problem: Checked, reduced: Reduced, settings: Settings) -> Solution:
     xp, costs, device = problem.xp, reduced.cost_matrix, problem.cost_matrix.device
     mass = 1 if settings.is_soft else problem.source.sum(axis=-1, keepdims=True)
     source, target = (xp.asarray(mass * w, device=device) for w in (reduced.source, reduced.target))

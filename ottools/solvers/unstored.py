@@ -1,5 +1,7 @@
 """Clouds and grids: the way to the stages and back, and a result that does without its plan."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,7 +15,7 @@ from ottools.solvers.geometry import Shifted
 from ottools.solvers.grid import GridKernel
 from ottools.solvers.reduction import Reduced
 from ottools.solvers.stages import Solution
-from ottools.spaces import MAX_STORED, Grid, Space
+from ottools.spaces import MAX_STORED, Clouds, Grid, Space
 
 SMALL = 1_000_000  # routes; up to here a stored kernel is quicker, takes 8 MB, and allows Newton's steps
 STORABLE = 25_000_000  # routes; up to here a kernel is stored if the climb without one is slow
@@ -26,7 +28,7 @@ def patience(space: Space, settings: Settings) -> float:
     if routes > STORABLE:
         return np.inf
     clouds = [np.r_[space.x, space.y]] if settings.is_soft else [space.x, space.y]  # as they will be centred
-    if max((np.ptp(points, axis=0) ** 2).sum() for points in clouds) > WIDEST * settings.reg:
+    if _is_wide(clouds, settings.reg):
         return 0
     if not isinstance(space, Grid):
         return 0 if routes <= SMALL else max(25, min(space.shape) ** 2 // 50_000)  # 500 at most
@@ -35,11 +37,39 @@ def patience(space: Space, settings: Settings) -> float:
     return 0 if routes <= SMALL or saving <= 1 else 50 * saving
 
 
-def reduce_space(problem: Checked, settings: Settings, stored: bool) -> Reduced:
+def _is_wide(clouds: list[Matrix], reg: float) -> bool:
+    return any((np.ptp(points, axis=0) ** 2).sum() > WIDEST * reg for points in clouds)
+
+
+def reduce_as_matrix(problem: Checked, settings: Settings, reduce: Callable[[Checked], Reduced]) -> Reduced:
+    """Store the costs between the points that have a weight, and `reduce` them as any other matrix."""
+    space, rows, columns = problem.cost_matrix, problem.source > 0, problem.target > 0
+    x, y, source, target = space.x[rows], space.y[columns], problem.source[rows], problem.target[columns]
+    if settings.is_soft:  # here a shift between the clouds would change the plan
+        centres = np.zeros((2, x.shape[1]))
+    elif _is_wide([x, y], settings.reg):
+        # An outlier drags its cloud's mean away. Closing the gap between their boxes makes no route longer.
+        edge = np.clip(0, x.min(axis=0), x.max(axis=0)).clip(y.min(axis=0), y.max(axis=0))
+        centres = np.array([edge.clip(x.min(axis=0), x.max(axis=0)), edge])
+    else:
+        centres = np.array([source / source.sum() @ x, target / target.sum() @ y])
+    x, y = x - centres[0], y - centres[1]
+    reduced = reduce(Checked(np, np.asarray(Clouds(x, y)), source, target, problem.rounding, 0.0))
+    by_row, by_column = _offsets(x, y, centres[0] - centres[1])
+    reduced.row_minima += by_row
+    reduced.column_minima += by_column
+    return replace(reduced, rows=rows, columns=columns)
+
+
+def _offsets(x: Matrix, y: Matrix, shift: Vector) -> tuple[Vector, Vector]:
+    """What it adds to each row and each column of the costs if x is moved by `shift`."""
+    return 2 * x @ shift + shift @ shift, -2 * y @ shift
+
+
+def reduce_space(problem: Checked, settings: Settings) -> Reduced:
     """Leave out the points without weight, and centre the rest.
 
-    Moving one cloud against the other adds a term for each row and each column. With hard totals that changes
-    no plan, so each is centred by itself.
+    With hard totals it changes no plan to move one cloud against the other, so each is centred by itself.
     """
     space, rows, columns = problem.cost_matrix, problem.source > 0, problem.target > 0
     source, target = (
@@ -51,18 +81,15 @@ def reduce_space(problem: Checked, settings: Settings, stored: bool) -> Reduced:
     centres = source @ x, target @ y
     if settings.is_soft or isinstance(space, Grid):
         centres = ((centres[0] + centres[1]) / 2,) * 2
-    x, y, shift = x - centres[0], y - centres[1], centres[0] - centres[1]
+    x, y = x - centres[0], y - centres[1]
     costs: Any
     turned: Any
-    if stored:
-        costs = squared_distances(x, y).clip(0)
-        spread = costs.max()
-    elif isinstance(space, Grid):
+    if isinstance(space, Grid):
         costs, turned = (partial(GridKernel, space.lengths, *it) for it in ((rows, columns), (columns, rows)))
         spread = (np.maximum(x.max(axis=0) - y.min(axis=0), y.max(axis=0) - x.min(axis=0)) ** 2).sum()
     else:
         costs, turned, spread = partial(CloudKernel, x, y), partial(CloudKernel, y, x), reach(x, y)
-    offsets = 2 * x @ shift + shift @ shift, -2 * y @ shift
+    offsets = _offsets(x, y, centres[0] - centres[1])
     if settings.is_soft:  # as for a matrix, take the least costs off the routes, the harder side's first
         columns_first = settings.penalty[1] > settings.penalty[0]
         kernel = (turned if columns_first else costs)(settings.reg)

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.spatial.distance import cdist
 from scipy.special import kl_div, logsumexp
 
@@ -95,6 +96,34 @@ def test_very_wide_clouds_just_past_a_million_routes_have_the_matrixs_answer(far
     right = ottools.sinkhorn(cdist(x, y, "sqeuclidean"), even, even, 0.5, penalty=penalty)
     result = ottools.sinkhorn(Clouds(x, y), even, even, 0.5, penalty=penalty)
     assert abs(result.plan - right.plan).sum() < 1e-8 and result.cost == pytest.approx(right.cost, rel=1e-8)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 8])
+@pytest.mark.parametrize("distance", [1e4, 1e8])
+def test_clusters_far_apart_have_the_plans_and_costs_that_each_has_alone(dimensions, distance):
+    random = np.random.default_rng(0)
+    x, y = random.integers(-16, 16, (2, 2, 6, dimensions)) / 8  # these stay exact when they are moved
+    even, apart = np.full(6, 1 / 8), np.array([0, distance])[:, None, None]
+    costs = [cdist(*pair, "sqeuclidean") for pair in zip(x, y, strict=True)]
+    plans = [ottools.textbook.plan_after(it, even, even, 2, 2000) for it in costs]
+    result = ottools.sinkhorn(
+        Clouds(np.vstack(x + apart), np.vstack(y + apart)), [1 / 8] * 12, [1 / 8] * 12, 2
+    )
+    np.testing.assert_allclose(result.plan, block_diag(*plans), atol=1e-8)
+    assert result.cost == pytest.approx(np.vdot(costs, plans), rel=1e-7)
+
+
+@pytest.mark.parametrize("dimensions", [2, 8])
+@pytest.mark.parametrize("weight", [0.1, 1e-6, 1e-30])
+def test_hard_totals_with_a_far_outlier_have_the_matrixs_answer(dimensions, weight):
+    x, y = np.random.default_rng(0).normal(size=(2, 20, dimensions))
+    x[0, 0], source = 1e7, np.r_[weight, np.full(19, (1 - weight) / 19)]
+    right, result = (
+        ottools.sinkhorn(it, source, np.full(20, 0.05), 0.5)
+        for it in (cdist(x, y, "sqeuclidean"), Clouds(x, y))
+    )
+    np.testing.assert_allclose(result.plan, right.plan, atol=1e-8)
+    assert (result.cost, result.objective) == pytest.approx((right.cost, right.objective), rel=1e-8)
 
 
 def by_the_textbook(costs, source, target, reg, penalty):
