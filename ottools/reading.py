@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,13 @@ def tidy(cell: Any) -> Any:
 def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen: str | None) -> Any:
     import pandas
 
+    if separator == "," and len(rows[0]) == 1 and all(_readings(",".join(row)) for row in rows[1:] if row):
+        if decimal != ",":
+            raise ValueError(
+                'If it is one column with decimal commas, give read_table decimal=",". '
+                "If it is two columns, put a heading above each."
+            )
+        rows = [[",".join(row)] for row in rows]
     columns: dict[int, Column] = {}
     for number, row in enumerate(rows, 1):
         for k, cell in enumerate(map(tidy, row)):
@@ -92,14 +100,18 @@ def _table(rows: spreadsheets.Rows, separator: str, decimal: str | None, chosen:
 
 
 def _refuse_second_headings(columns: dict[int, Column], top: int, numbers: list[int]) -> None:
-    """A title with a cell in every column is taken for the headings. The real ones then come next."""
-    first = [column[numbers[0]] for column in columns.values() if numbers[0] in column]
-    second = [column[numbers[1]] for column in columns.values() if numbers[1:] and numbers[1] in column]
-    if len(first) == len(columns) and not any(map(_readings, first)) and any(map(_readings, second)):
-        raise ValueError(
-            f"Row {numbers[0]} has no numbers. If it is a row of the table, write its numbers as digits, "
-            f"with no unit. If it or row {top} is a title, delete that row."
+    """A title as wide as the table is taken for its headings. Then text comes next, or after a gap."""
+    for above, number in pairwise([top, *numbers]):
+        may_be_headings = (above == top or number > above + 1) and all(
+            number in column and not _readings(column[number]) for column in columns.values()
         )
+        if may_be_headings:
+            if all(map(_is_text, columns.values())):
+                return
+            raise ValueError(
+                f"Row {number} has no numbers. If it is a row of the table, write its numbers as digits, "
+                f"with no unit. If row {top} is a title, delete all the rows above the headings."
+            )
 
 
 def _check_headings(

@@ -16,6 +16,7 @@ SEPARATORS = "\t;|,"  # the comma is last, since it also occurs inside numbers a
 # What a spreadsheet takes for a formula, a number or a date: it starts with no letter, or is like "Mar-1".
 MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 NOT_TEXT = re.compile(rf"[\W\d].*|true|false|({MONTH})[a-z]*[\W\d]*\d", re.IGNORECASE | re.DOTALL)
+CONTROLS = re.compile("[\0-\x08\v\f\x0e-\x1f]")  # XML does not allow these
 
 Rows = list[list[Any]]
 
@@ -103,6 +104,8 @@ def write_table(table: Any, path: str | PathLike[str]) -> None:
         tab = (book := Workbook()).worksheets[0]
         for i, row in enumerate(rows, 1):
             for j, value in enumerate(row, 1):
+                if isinstance(value, str) and CONTROLS.search(value):
+                    raise ValueError(f"A workbook cannot hold the control character in {value!r}. Remove it.")
                 cell = tab.cell(i, j, str(value) if value in (float("inf"), -float("inf")) else value)
                 cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type  # and not a formula
         book.save(content)

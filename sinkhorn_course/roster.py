@@ -28,9 +28,10 @@ HEADINGS = {
 }
 NOT_A_NAME = re.compile(
     r"(?i)^#|:( |$)|^[\W_]+$|\d[-/.]\d\d?[-/.]\d|^\d+ (rows|students|names)|^\(\d+ rows"
-    r"|^((grand |sub)?totals?|sum|average|mean|count|n/a|null|none)\W*\d*$"
+    r"|^((grand |sub)?totals?|sum|(overall |class |group )?average|mean|count|n/a|null|none)\W*\d*$"
 )
-CANVAS = ("Points Possible", "Student, Test", "Test Student")  # rows in its export that are nobody
+# Two rows in Canvas's export are nobody. Its test student's name may be in one cell, or in two.
+CANVAS_POINTS, CANVAS_STUDENT = "Points Possible", ("Student, Test", "Test Student")
 TITLE = re.compile(r"(?i)\b(20\d\d|class|course|export\w*|group|list|register|report|roster|students|term)\b")
 ADD_HEADINGS = "If there are no headings, put a row of them above the names, such as Name."
 
@@ -93,17 +94,16 @@ def _name_columns(headings: Row, chosen: list[str] | None) -> list[int]:
 def _roster(rows: list[Row], chosen: list[str] | None) -> Roster:
     headings = _headings(rows, chosen) or next((row for row in rows if sum(map(bool, row)) > 1), [])
     start = rows.index(headings) + 1 if headings else 0
-    points = next((k for k, row in enumerate(rows) if CANVAS[0] in row), 0)  # the rows above it are settings
+    points = next((k for k, row in enumerate(rows, 1) if CANVAS_POINTS in row), 0)  # above it are settings
     body = enumerate(rows[max(start, points) :], max(start, points) + 1)
-    filled = [
-        (place, row) for place, row in body if any(row) and row != headings and not set(row) & set(CANVAS)
-    ]
+    filled = [(place, row) for place, row in body if any(row) and row != headings]
     if headings:
         columns = _name_columns(headings, chosen)
         names = [(place, _under(headings, columns, row, place)) for place, row in filled]
         source = f"under {' and '.join(repr(headings[k]) for k in columns)} in row {start}"
     else:
         names, source = _plain(filled), "one a line"
+    names = [(place, name) for place, name in names if name not in CANVAS_STUDENT]
     if not 0 < len(names) <= MOST_NAMES:
         raise ValueError(f"It has {len(names):,} names, and must have from 1 to {MOST_NAMES:,}.")
     _check(names)

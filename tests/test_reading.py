@@ -86,7 +86,10 @@ def test_the_same_table_however_it_is_saved(read, content):
         (",a,b,Total\nA,1,2,3\n", "Cell D1, 'Total', heads a column of totals"),
         ("name,lat\nA,1\nB,2\nC,40,42\n", "Cell C4 has no heading"),
         ("Madrid,40.42,900\nBilbao,43.26,800\n", "Row 1 has numbers where the headings should be"),
-        ("pallets\n1,5\n2,5\n", "Row 2 has numbers where the headings should be"),
+        ("pallets\n1,5\n2,5\n", 'one column with decimal commas.*decimal=","'),
+        ("pallets\n3\n1,5\n4\n7\n8\n", "one column with decimal commas"),
+        ("Stock,March\nBy,Ann\ndepot,pallets\nA,5\nB,20\n", "Row 2 has no numbers.*row 1 is a title"),
+        ("Stock,March\nYear,2024\n\ndepot,pallets\nA,5\nB,20\n", "Row 4 has no numbers.*row 1 is a title"),
         ("name,a,a\nA,1,2\n", "Two columns in row 1 are called 'a'"),
         (CLEAN + CLEAN, "Cell A5, 'name', is a total or a heading"),
         ('name,a\n"A,1\nB,2\n', "quote that is not closed"),
@@ -116,6 +119,7 @@ def test_a_row_that_is_no_total_is_kept(read, content):
 def test_the_decimal_mark_can_be_given_and_beside_commas_it_is_the_point(read):
     assert read("name;pallets\nB;1.200\n", decimal=",").pallets["B"] == 1200
     assert read("name;pallets\nB;1.200\n", decimal=".").pallets["B"] == 1.2
+    assert read("pallets\n1.200,5\n800\n\n-2,25", decimal=",").pallets.tolist() == [1200.5, 800, -2.25]
     assert read("name,latitude\nA,40.417\nB,-3.700\n").latitude.tolist() == [40.417, -3.7]
 
 
@@ -165,6 +169,12 @@ def test_what_is_written_stays_text_and_replaces_no_file(tmp_path):
         '\ufeff"name","latitude","pallets"',
         '"\'=1+1",-8.4,800',
     ]
+
+
+def test_a_name_that_no_workbook_can_hold_is_shown_as_text(tmp_path):
+    with pytest.raises(ValueError, match=re.escape(r"control character in 'a\x1b[2J'")):
+        ottools.write_table(pd.DataFrame({"x": [1]}, ["a\x1b[2J"]), tmp_path / "a.xlsx")
+    assert not list(tmp_path.iterdir())
 
 
 def test_codes_are_written_and_row_numbers_are_not(tmp_path):

@@ -31,6 +31,8 @@ def names_in(tmp_path, content, name="class.csv"):
         "Name, Role\nAda Lovelace, Student\nÉmile Borel, Student\nWei Wang, Student\n",
         "Name\nAda Lovelace\nÉmile Borel\nWei Wang\n".encode("cp1252"),
         "Name\tID\r\nAda Lovelace\t1\r\nÉmile Borel\t2\r\nWei Wang\t3\r\n".encode("utf-16"),
+        "LastName,FirstName,ID,Week 1\n,,,Manual Posting\n    Points Possible,,,5.00\nLovelace,Ada,1,4\n"
+        "Borel,Émile,2,\nWang,Wei,3,5\nStudent,Test,9,\n",
         'Nome,Sobrenome,"Endereço de email"\nAda,Lovelace,a@example.com\nÉmile,Borel,\nWei,Wang,\n',
     ],
 )
@@ -64,6 +66,7 @@ def test_last_comma_first_is_one_name(tmp_path, text):
         ("Name,ID\nLovelace, Ada,1\n", "Row 2 has more cells"),
         ("Name,ID\nAda,1\n,2\n", "Row 3 has '2' but no name"),
         ("Name,Mark\nAda,1\nTotal,1\n", "Row 3, 'Total', looks like a note or a total"),
+        ("Name,Mark\nAda,1\nOverall average,1\n", "Row 3, 'Overall average', looks like a note"),
         ("Transport\n\nAda\nWei\n", "Row 1, 'Transport', may be a title"),
         ("Class of 2027\nAda\nWei\n", "may be a title"),
         ("First name,Nazwisko\nAda,Lovelace\n", "not clear which of the columns"),
