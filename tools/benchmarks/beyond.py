@@ -90,32 +90,34 @@ def grids() -> None:
 
 
 def soft() -> None:
-    """POT gets the loosest threshold, among the powers of ten, at which its plan is right to `TOL`."""
-    print("| λ | ρ | ottools | POT sinkhorn | POT sinkhorn_translation_invariant |")
-    costs, source, target = plane(1000, 1000)
-    reference = np.outer(source, 2 * target) / 2**0.5
-    for reg, rho in ((0.1, 1), (0.01, 1), (0.01, 0.1), (0.002, 1)):
-        right = ottools.sinkhorn(costs, source, 2 * target, reg, 1e-12, penalty=rho).plan
-        solvers: list[Any] = [partial(ottools.sinkhorn, costs, source, 2 * target, reg, TOL, penalty=rho)]
-        for method in ("sinkhorn", "sinkhorn_translation_invariant"):
-            theirs = partial(
-                ot.sinkhorn_unbalanced,
-                source,
-                2 * target,
-                costs,
-                reg,
-                rho,
-                method,
-                c=reference,
-                numItermax=10**5,
-            )
-            tries = (partial(theirs, stopThr=10.0**-power) for power in range(4, 13))
-            solvers += [
-                next((one for one in tries if np.abs(one() - right).sum() <= TOL * right.sum()), None)
-            ]
-        times = iter(seconds(*filter(None, solvers)))
-        cells = [f"{1000 * next(times):,.0f} ms" if solver else "wrong" for solver in solvers]
-        print(f"| {reg} | {rho} | {' | '.join(cells)} |", flush=True)
+    print("| Size | λ | ρ | ottools | POT sinkhorn | POT sinkhorn_translation_invariant |")
+    for size in ((300, 300), (1000, 1000), (2000, 1500)):
+        costs, source, target = plane(*size)
+        for reg, rho in ((0.1, 1), (0.01, 1), (0.01, 0.1), (0.002, 1)):
+            solvers = soft_solvers(costs, source, 2 * target, reg, rho)
+            times = iter(seconds(*filter(None, solvers)))
+            cells = [f"{1000 * next(times):,.1f}" if solver else "wrong" for solver in solvers]
+            print(f"| {size[0]:,} × {size[1]:,} | {reg} | {rho} | {' | '.join(cells)} |", flush=True)
+
+
+def soft_solvers(costs: Matrix, source: Vector, target: Vector, reg: float, rho: float) -> list[Any]:
+    """Ours and POT's two, each at the loosest power of ten that makes its plan right to `TOL`, or None."""
+    reference = np.outer(source, target) / np.sqrt(source.sum() * target.sum())
+
+    def ours(tol: float) -> Matrix:
+        return ottools.sinkhorn(costs, source, target, reg, tol, penalty=rho).plan
+
+    def pot(method: str, tol: float) -> Matrix:
+        options = {"c": reference, "numItermax": 10**5, "stopThr": tol}
+        return ot.sinkhorn_unbalanced(source, target, costs, reg, rho, method, **options)
+
+    def loosest(solver: Callable[[float], Matrix]) -> Any:
+        tries = (partial(solver, 10.0**-power) for power in range(4, 13))
+        return next((one for one in tries if np.abs(one() - right).sum() <= TOL * right.sum()), None)
+
+    right = ours(1e-12)
+    methods = "sinkhorn", "sinkhorn_translation_invariant"
+    return [loosest(ours), *(loosest(partial(pot, method)) for method in methods)]
 
 
 def two_shapes(size: int, kind: str) -> Matrix:
