@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, rel_entr, xlogy
 from scipy.stats import energy_distance
@@ -230,7 +229,14 @@ def test_4b_the_best_model_is_too_small(reg, best):
     def loss(a):
         return between(pair(a), HALVES, pair(1), HALVES, reg).kl_form
 
-    assert minimize_scalar(loss, bounds=(0, 2)).x == pytest.approx(best, abs=5e-4)
+    def slope(a):
+        plan = between(pair(a), HALVES, pair(1), HALVES, reg).plan
+        return np.vdot(pair(a) - 2 * plan @ pair(1), pair(1))
+
+    # At reg = 2 the loss is 1 + a⁴/6 near 0. Rounding hides its lowest point, but not the sign of its slope.
+    assert slope(0.5) == pytest.approx((loss(0.5 + 1e-5) - loss(0.5 - 1e-5)) / 2e-5)
+    for a in np.append(np.linspace(0.01, 2, 40), [best - 5e-4, best + 5e-4]):
+        assert np.sign(slope(a)) == np.sign(a - best)
     assert (loss(0.1) < loss(0)) == (reg < 2)
 
 
