@@ -95,8 +95,8 @@ def soft() -> None:
         costs, source, target = plane(*size)
         for reg, rho in ((0.1, 1), (0.01, 1), (0.01, 0.1), (0.002, 1)):
             solvers = soft_solvers(costs, source, 2 * target, reg, rho)
-            times = iter(seconds(*filter(None, solvers)))
-            cells = [f"{1000 * next(times):,.1f}" if solver else "wrong" for solver in solvers]
+            times = (ms for ms, _ in milliseconds(*filter(None, solvers)))
+            cells = [f"{next(times):,.1f} ms" if solver else "wrong" for solver in solvers]
             print(f"| {size[0]:,} × {size[1]:,} | {reg} | {rho} | {' | '.join(cells)} |", flush=True)
 
 
